@@ -2,7 +2,7 @@
 
 use lineament_core::{Error, Plane, Rect, Result, Size, View};
 
-use crate::detector::{BOX_DROP, BOX_SIDE};
+use crate::cascade::{BOX_DROP, BOX_SIDE};
 use crate::framing::Framing;
 use crate::pose::Pose;
 

@@ -1,8 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod align;
+mod cascade;
 mod descent;
-mod detector;
 mod face;
 mod framing;
 mod pose;

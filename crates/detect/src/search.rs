@@ -6,7 +6,7 @@ use lineament_core::{AsGrey, Result, Size, View, parallel};
 use lineament_preprocess::equalize;
 
 use crate::align::{Fit, fit};
-use crate::detector::{WINDOW, candidates};
+use crate::cascade::{WINDOW, candidates};
 use crate::face::Face;
 use crate::pose::{FACE_SIZE, Pose};
 
@@ -113,7 +113,7 @@ fn look(picture: View<u8>, Look { zoom, tilt, eased }: Look) -> Result<Vec<Face>
         shown = equalize(shown.as_grey())?;
     }
     let mut faces = Vec::new();
-    for (guess, votes) in candidates(&shown) {
+    for (guess, votes) in candidates(shown.view())? {
         let Fit { pose, likeness } = fit(picture, window.of_cut(size).after(guess))?;
         // Either witness can make up for the other's doubt.
         if likeness + 0.05 * votes.min(10.0) > 0.68 {

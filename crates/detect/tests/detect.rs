@@ -1,5 +1,6 @@
 //! ORL faces, placed in larger pictures.
 
+use lineament_core::cpu::Level;
 use lineament_core::{AsGrey, Plane, Size};
 use lineament_detect::{FACE_SIZE, Face, Framing, search, search_unless_crop};
 use lineament_preprocess::{Point, Similarity, crop_centre, resize, warp};
@@ -57,6 +58,20 @@ fn the_eyes_are_found_at_the_same_place_whatever_the_position_scale_and_tilt() {
                 let off = (a.row - b.row).hypot(a.column - b.column);
                 assert!(off < 2.0, "person {person} at {degrees}°: {off} pixels off");
             }
+        }
+    }
+}
+
+#[test]
+fn every_person_is_found_once_at_every_cpu_level() {
+    for person in 1..=40 {
+        let mut photo = backdrop(160, 200);
+        place(&mut photo, &orl(person), [100.0, 80.0], 0.9, 0.0);
+        for level in Level::available() {
+            let faces = level.run(|| search(photo.view())).unwrap();
+            assert_eq!(faces.len(), 1, "person {person} at {}", level.name());
+            let [[left, y], [right, _]] = faces[0].eyes();
+            assert!(((left + right) / 2.0 - 100.0).hypot(y - 76.0) < 15.0, "person {person}");
         }
     }
 }
