@@ -1,12 +1,8 @@
 //! What all classifiers share.
 
-use std::ops::Range;
-
 use lineament_core::{Error, Features, Result, parallel, vectorized};
-use lineament_linalg::{Classes, Samples, ranges};
+use lineament_linalg::{Samples, ranges};
 use nalgebra::DMatrix;
-
-use crate::normed::Normed;
 
 /// A fitted classifier.
 pub trait Classifier: Send + Sync {
@@ -19,7 +15,8 @@ pub trait Classifier: Send + Sync {
     /// The label of each probe's most similar class; the lowest wins a tie.
     fn predict(&self, probes: &dyn Samples) -> Result<Vec<usize>> {
         let (probes, mut labels) = (probes.features()?, Vec::new());
-        for batch in ranges(probes.len(), 8 * BATCH) {
+        let most = ((1 << 24) / self.classes().len().max(1)).clamp(24, 8 * BATCH);
+        for batch in ranges(probes.len(), most) {
             labels
                 .extend(nearest_labels(&self.similarities(&probes.select(batch))?, self.classes()));
         }
@@ -75,49 +72,4 @@ pub(crate) fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
 
 pub(crate) fn check_positive(name: &'static str, value: f32) -> Result<()> {
     Error::require((1e-6..=1e6).contains(&value), name, "from 1e-6 to 1e6", value)
-}
-
-/// Training rows, sorted by class.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
-pub(crate) struct Grouped {
-    pub samples: Normed<'static>,
-    pub labels: Vec<usize>,
-    /// Where each class's rows start, and where the last one's end.
-    bounds: Vec<usize>,
-}
-
-lineament_core::checked_serde!(Grouped);
-
-impl Grouped {
-    pub fn new(training: &Features, classes: Classes) -> Self {
-        let sizes = classes.members.iter().map(Vec::len).collect();
-        Self::sorted(training.select(classes.members.into_iter().flatten()), classes.labels, sizes)
-    }
-
-    /// Takes rows that lie class by class, in classes of the given sizes.
-    pub fn sorted(rows: Features, labels: Vec<usize>, sizes: Vec<usize>) -> Self {
-        let mut bounds = vec![0];
-        sizes.iter().for_each(|size| bounds.push(bounds[bounds.len() - 1] + size));
-        Self { samples: Normed::owned(rows), labels, bounds }
-    }
-
-    #[cfg(feature = "serde")]
-    fn checked(self) -> Result<Self> {
-        self.samples.rows.training_set()?;
-        Error::same_length("class bounds", self.labels.len() + 1, self.bounds.len())?;
-        let whole = self.bounds[0] == 0 && self.bounds[self.labels.len()] == self.len();
-        let rising = self.bounds.is_sorted_by(|a, b| a < b);
-        Error::require(whole && rising, "bounds", "a partition of the rows", &self.bounds)?;
-        Ok(self)
-    }
-
-    /// The number of rows.
-    pub fn len(&self) -> usize {
-        self.samples.rows.len()
-    }
-
-    pub fn members(&self, class: usize) -> Range<usize> {
-        self.bounds[class]..self.bounds[class + 1]
-    }
 }

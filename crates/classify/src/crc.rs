@@ -6,7 +6,8 @@ use lineament_linalg::{
 };
 use nalgebra::DMatrix;
 
-use crate::classifier::{Classifier, Grouped, check_positive, column, in_batches};
+use crate::classifier::{Classifier, check_positive, column, in_batches};
+use crate::grouped::Grouped;
 use crate::normed::Normed;
 use crate::ridge::regularized;
 

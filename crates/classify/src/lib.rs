@@ -6,6 +6,7 @@ mod classifier;
 mod committee;
 mod crc;
 mod fusion;
+mod grouped;
 mod linear;
 mod metric;
 mod nearest;

@@ -4,7 +4,8 @@ use lineament_core::{Result, vectorized};
 use lineament_linalg::{Classes, Samples, ranges};
 use nalgebra::DMatrix;
 
-use crate::classifier::{Classifier, Grouped, in_batches};
+use crate::classifier::{Classifier, in_batches};
+use crate::grouped::Grouped;
 use crate::metric::{Metric, check_histograms};
 
 /// How to fit a [`NearestNeighbor`].

@@ -42,6 +42,10 @@ impl Level {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let tokens = [
             ("avx512", best.as_avx512().map(Token::Avx512)),
+            (
+                "avx-vnni",
+                best.as_avx2().filter(|_| is_x86_feature_detected!("avxvnni")).map(Token::Avx2),
+            ),
             ("avx2", best.as_avx2().map(Token::Avx2)),
             ("sse4.2", best.as_sse4_2().map(Token::Sse4_2)),
             ("baseline", Some(Token::baseline())),
@@ -59,7 +63,7 @@ impl Level {
         HELD.get().unwrap_or_else(|| *CHOSEN)
     }
 
-    /// `avx512`, `avx2`, `sse4.2`, `baseline` (SSE2 or NEON) or `portable`.
+    /// `avx512`, `avx-vnni` (AVX2 with byte products), `avx2`, `sse4.2`, `baseline` (SSE2 or NEON) or `portable`.
     pub fn name(self) -> &'static str {
         self.name
     }
@@ -74,6 +78,12 @@ impl Level {
         }
         let _restore = Restore(HELD.replace(Some(self)));
         work()
+    }
+
+    /// Whether it multiplies bytes into 32-bit sums.
+    #[doc(hidden)]
+    pub fn multiplies_bytes(self) -> bool {
+        matches!(self.name, "avx512" | "avx-vnni")
     }
 
     #[doc(hidden)]

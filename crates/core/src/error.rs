@@ -96,10 +96,11 @@ impl Error {
 
     /// Passes if every value of the input called `what` is finite.
     pub fn finite(what: &'static str, values: &[f32]) -> Result<()> {
-        let largest = crate::vectorized!(
-            values.iter().fold(0, |largest, value| largest.max(value.abs().to_bits()))
-        );
-        if largest < f32::INFINITY.to_bits() { Ok(()) } else { Err(Self::NonFinite(what)) }
+        if crate::math::largest_magnitude(values).is_finite() {
+            Ok(())
+        } else {
+            Err(Self::NonFinite(what))
+        }
     }
 
     /// Marks the error as that of item `index` of a batch.

@@ -1,3 +1,5 @@
+use std::borrow::Borrow;
+
 use crate::{Error, Result, vectorized};
 
 /// The stored numbers of a [`Feature`], before its [scale](Feature::scale).
@@ -90,15 +92,20 @@ impl Feature {
     }
 
     /// Joins features end to end, keeping counts as counts where the scales agree.
-    pub fn concat(parts: &[Self]) -> Self {
-        let scale = parts.first().map_or(1.0, Self::scale);
-        let counted = |part: &Self| part.scale == scale && !matches!(part.values, Values::F32(_));
-        if !parts.iter().all(counted) {
-            let values = parts.iter().map(Self::to_vec).collect::<Vec<_>>().concat();
+    pub fn concat(parts: &[impl Borrow<Self>]) -> Self {
+        let parts = || parts.iter().map(Borrow::<Self>::borrow);
+        let (scale, length) =
+            (parts().next().map_or(1.0, Self::scale), parts().map(Self::len).sum());
+        if parts().any(|part| part.scale != scale || matches!(part.values, Values::F32(_))) {
+            let mut values = crate::memory::filled(0.0, length);
+            let mut rest = values.as_mut_slice();
+            for part in parts() {
+                part.copy_to(0, rest.split_off_mut(..part.len()).unwrap_or_default());
+            }
             return Self { values: Values::F32(values), scale: 1.0 };
         }
-        let mut counts: Vec<u16> = Vec::with_capacity(parts.iter().map(Self::len).sum());
-        for part in parts {
+        let mut counts: Vec<u16> = Vec::with_capacity(length);
+        for part in parts() {
             match &part.values {
                 Values::U8(values) => counts.extend(values.iter().map(|&count| u16::from(count))),
                 Values::U16(values) => counts.extend(values),
@@ -120,6 +127,7 @@ impl Feature {
 
     /// Multiplies every value by a positive factor.
     pub fn scaled(mut self, factor: f32) -> Result<Self> {
+        Error::require(factor > 0.0, "factor", "positive", factor)?;
         match &mut self.values {
             Values::F32(values) => values.iter_mut().for_each(|value| *value *= factor),
             _ => self.scale *= factor,

@@ -1,4 +1,4 @@
-//! Logarithms and powers of whole vectors, with the same rounding on every CPU.
+//! Logarithms, powers and maxima of whole vectors, with the same rounding on every CPU.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
@@ -40,4 +40,10 @@ pub fn exp2<S: Simd>(x: f32x16<S>, factor: f32) -> f32x16<S> {
     let whole = x.mul_add_precise(factor, ROUNDER);
     let fraction = polynomial(x.mul_sub_precise(factor, whole - ROUNDER), TERMS);
     f32x16::from_bits(fraction.to_bits() + (whole.to_bits() << 23))
+}
+
+/// The largest absolute value, or NaN if there is one. As integers, magnitudes keep their order.
+pub fn largest_magnitude(values: &[f32]) -> f32 {
+    let bits = crate::vectorized!(values.iter().fold(0, |bits, x| bits.max(x.abs().to_bits())));
+    f32::from_bits(bits)
 }

@@ -59,6 +59,10 @@ macro_rules! through_pointers {
             fn describe(&self, image: Grey<'_>) -> Result<Feature> {
                 (**self).describe(image)
             }
+
+            fn describe_channels(&self, channels: &[Grey<'_>]) -> Result<Feature> {
+                (**self).describe_channels(channels)
+            }
         }
     )+};
 }

@@ -122,7 +122,9 @@ impl<'a> Centred<'a> {
     ) -> MatRef<'b, f32> {
         // An odd number of cache lines between rows spreads them over the cache sets.
         let stride = columns.len().next_multiple_of(32) + 16;
-        buffer.resize(rows.len() * stride, 0.0);
+        buffer.resize(rows.len() * stride + 16, 0.0);
+        let aligned = buffer.as_ptr().addr().wrapping_neg() % 64 / size_of::<f32>();
+        let buffer = &mut buffer[aligned..];
         vectorized!(for (row, line) in rows.clone().zip(buffer.chunks_mut(stride)) {
             let (line, start) = (&mut line[..columns.len()], columns.start);
             combine(self.features.row(row), start, line, |to, value| *to = value);

@@ -59,13 +59,27 @@ fn multiply<T: Real + faer::traits::RealField>(
     Error::same_length("columns", right.nrows(), left.ncols())?;
     let shape =
         Shape { rows: left.nrows(), columns: right.ncols(), depth: left.ncols(), symmetric };
+    // A triangular factor, such as an inverse root, leaves each block fewer terms.
+    let sides = [left, right.transpose()].map(|side| [is_upper(side), is_upper(side.transpose())]);
     shape.assemble(&|block| {
-        let mut values = block.zeros();
-        let left = left.subrows(block.rows.start, block.rows.len());
-        let right = right.subcols(block.columns.start, block.columns.len());
+        let (mut values, mut start, mut end) = (block.zeros(), 0, shape.depth);
+        for ([upper, lower], part) in sides.into_iter().zip([&block.rows, &block.columns]) {
+            start = if upper { start.max(part.start) } else { start };
+            end = if lower { end.min(part.end) } else { end };
+        }
+        let depth = end.saturating_sub(start);
+        let left = left.submatrix(block.rows.start, start, block.rows.len(), depth);
+        let right = right.submatrix(start, block.columns.start, depth, block.columns.len());
         block.add_product(&mut values, left, right);
         Ok(values)
     })
+}
+
+/// Whether a matrix is square, with only zeros below its diagonal.
+fn is_upper<T: Real>(matrix: MatRef<'_, T>) -> bool {
+    let zeros_below =
+        |column| (column + 1..matrix.nrows()).all(|row| matrix[(row, column)] == T::zero());
+    matrix.nrows() == matrix.ncols() && (0..matrix.ncols()).all(zeros_below)
 }
 
 /// The product `A B`.
@@ -81,6 +95,13 @@ pub fn tr_mul<T: Real>(a: &DMatrix<T>, b: &DMatrix<T>) -> Result<DMatrix<T>> {
 /// The product `A Bᵀ`; half the work if both are the same matrix.
 pub fn mul_tr<T: Real>(a: &DMatrix<T>, b: &DMatrix<T>) -> Result<DMatrix<T>> {
     T::multiply([(a, false), (b, true)])
+}
+
+/// Orthonormal columns whose span holds that of a tall matrix's: the `Q` of `A = Q R`.
+pub fn orthonormal(tall: &DMatrix<f32>) -> Result<DMatrix<f32>> {
+    f32::check_range(tall.as_slice())?;
+    let basis = view(tall).qr().compute_thin_Q();
+    Ok(DMatrix::from_fn(basis.nrows(), basis.ncols(), |row, column| basis[(row, column)]))
 }
 
 /// The entries at `rows` and `columns`, such as one fold's part of a shared Gram matrix.

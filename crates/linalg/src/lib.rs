@@ -18,7 +18,7 @@ pub mod stored;
 pub use blocks::ranges;
 pub use centred::{Centred, mean};
 pub use cholesky::{inverse, inverse_root, solve};
-pub use dense::{Real, mul, mul_tr, select, tr_mul};
+pub use dense::{Real, mul, mul_tr, orthonormal, select, tr_mul};
 pub use eigen::{Eigen, eigen};
 pub use nalgebra;
 pub use products::{dot, gram, products, squared_norms};

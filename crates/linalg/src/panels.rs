@@ -16,7 +16,7 @@ use nalgebra::DMatrix;
 use crate::blocks::{Block, Shape, ranges};
 
 /// The most bytes in a line: a tile's lines fit the first-level cache.
-const STRETCH: usize = 4096;
+pub(crate) const STRETCH: usize = 4096;
 /// Lines are padded to whole pairs of the widest vectors.
 const PADDING: usize = 128;
 const CACHE_LINE: usize = 64;
@@ -172,7 +172,7 @@ pub(crate) fn block_sums<K: Kernel>(
     left: &Features,
     right: &Features,
     block: &Block,
-) -> Result<Vec<f32>> {
+) -> Result<Vec<f64>> {
     let mut sums = block.zeros::<f64>();
     let (mut rows, mut columns) = (Panel::default(), Panel::default());
     // The right panel stays in the second-level cache, or in the first if it is read only once.
@@ -196,7 +196,7 @@ pub(crate) fn block_sums<K: Kernel>(
             vectorized!(simd => K::sweep(simd, sweep));
         }
     }
-    Ok(sums.iter().map(|&sum| sum as f32).collect())
+    Ok(sums)
 }
 
 /// The shape of `left × right`, if their rows have one length.
@@ -210,5 +210,7 @@ pub(crate) fn shape(left: &Features, right: &Features) -> Result<Shape> {
 
 /// A symmetric kernel's sum for each row of `left` with each row of `right`.
 pub fn sums<K: Kernel>(left: &Features, right: &Features) -> Result<DMatrix<f32>> {
-    shape(left, right)?.assemble(&|block| block_sums::<K>(left, right, block))
+    shape(left, right)?.assemble(&|block| {
+        Ok(block_sums::<K>(left, right, block)?.iter().map(|&sum| sum as f32).collect())
+    })
 }

@@ -8,8 +8,8 @@ use nalgebra::DMatrix;
 
 use crate::Centred;
 use crate::blocks::ranges;
-use crate::counts::{Counts, byte_dot};
-use crate::panels::{block_sums, shape};
+use crate::counts::{self, byte_dot};
+use crate::panels::shape;
 
 /// The inner product of every pair of rows, `X Xᵀ`.
 pub fn gram(features: &Features) -> Result<DMatrix<f32>> {
@@ -30,7 +30,7 @@ pub fn products(probes: &Features, gallery: &Features) -> Result<DMatrix<f32>> {
             return Ok(products);
         }
         if counted(probes, block.rows.clone()) && counted(gallery, block.columns.clone()) {
-            return block_sums::<Counts>(probes, gallery, block);
+            return counts::block_products(probes, gallery, block);
         }
         Centred::from(probes).block_products(gallery.into(), block)
     })

@@ -41,6 +41,25 @@ fn assert_close(found: DMatrix<f64>, expected: DMatrix<f64>, tolerance: f64) {
     assert!(error <= tolerance * expected.amax().max(1.0), "off by {error}");
 }
 
+/// Constant rows reach each kernel's limits, among rows so small that the narrowest is chosen.
+#[test]
+fn count_products_are_exact_at_the_limits_of_each_kernel() {
+    for count in [15_u16, 16, 127, 128, 255, 256, 1023, 1024, 65535] {
+        for length in [2, 64, 96, 4096, 4100] {
+            let row = |count| Feature::from_counts(&vec![count; length]).scaled(0.3).unwrap();
+            let counts = [count, 1, 0, 3, count, 2, 1];
+            let rows = Features::new(counts.map(row).to_vec()).unwrap();
+            let sum =
+                |a: usize, b: usize| f64::from(counts[a]) * f64::from(counts[b]) * length as f64;
+            let expected = DMatrix::from_fn(7, 7, |a, b| f64::from(0.3_f32).powi(2) * sum(a, b));
+            for level in Level::available() {
+                let found = level.run(|| gram(&rows)).unwrap();
+                assert_eq!(found, expected.clone().cast(), "{count} × {length}, {}", level.name());
+            }
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
@@ -51,7 +70,7 @@ proptest! {
         rows in 1..15_usize,
         columns in 1..110_usize,
         dimension in prop_oneof![1..200_usize, 4000..9000_usize],
-        limit in prop::sample::select(vec![2, 12, 60, 128, 256, 65536]),
+        limit in prop::sample::select(vec![2, 12, 27, 60, 128, 256, 1024, 65536]),
     ) {
         let (a, b) = (counts(rows, dimension, limit, 1), counts(columns, dimension, limit, 77));
         let (across, within) = (plain(&a) * plain(&b).transpose(), plain(&b) * plain(&b).transpose());
@@ -92,6 +111,15 @@ proptest! {
     }
 
     #[test]
+    fn triangular_products_match(size in 120..220_usize) {
+        let full = random(size, size, 1);
+        let all = [full.upper_triangle(), full.lower_triangle(), DMatrix::from_diagonal(&full.diagonal()), full];
+        for (a, b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {
+            assert_close(mul_tr(a, b)?, a * b.transpose(), 1e-12);
+        }
+    }
+
+    #[test]
     fn eigenvectors_diagonalise(size in 1..300_usize, rank in 1..400_usize, power in -20..20) {
         let x = random(size, rank, 4);
         let (a, scale, count) = (&x * x.transpose(), 10_f64.powi(power), size.div_ceil(2));
@@ -114,6 +142,45 @@ proptest! {
         assert_close(&a * inverse(a.clone())?, one.clone(), 1e-10);
         let root = inverse_root(a.clone())?;
         assert_close(root.transpose() * a * root, one, 1e-10);
+    }
+}
+
+/// Columns that need no reflection, entries that vanish, and eigenvalues that are equal or nearly so.
+#[test]
+fn awkward_matrices_are_decomposed_at_every_level() {
+    let entries: [fn(usize, usize) -> f64; 9] = [
+        |i, j| if i == j { (i % 3) as f64 } else { 0.0 },
+        |i, j| f64::from(i.abs_diff(j) == 1),
+        |i, j| f64::from(i / 7 == j / 7),
+        |_, _| -1.0,
+        |i, j| 0.1_f64.powi((i + j) as i32),
+        |i, j| 0.5_f64.powi(200 - (i + j) as i32),
+        |i, j| 1.0 / (1 + i + j) as f64,
+        |i, j| f64::from(i == j) + 1e-7 * f64::from(noise(i * j) % 9),
+        // Wilkinson's matrices of size 21, weakly glued.
+        |i, j| match (i.abs_diff(j), i.max(j) % 21) {
+            (0, at) => at.abs_diff(10) as f64,
+            (1, 0) => 1e-6,
+            (apart, _) => f64::from(apart == 1),
+        },
+    ];
+    fn check<T: Real + Into<f64>>(a: DMatrix<T>, tolerance: f64) {
+        let Eigen { values, vectors } = eigen(a.clone(), usize::MAX).unwrap();
+        let (a, vectors) = (a.map(Into::into), vectors.map(Into::into));
+        let scaled =
+            DMatrix::from_fn(a.nrows(), a.nrows(), |i, j| vectors[(i, j)] * values[j].into());
+        assert_close(scaled * vectors.transpose() / a.norm(), &a / a.norm(), tolerance);
+        assert_close(vectors.tr_mul(&vectors), DMatrix::identity(a.nrows(), a.nrows()), tolerance);
+    }
+    for (entry, size) in
+        entries.iter().flat_map(|entry| [2, 3, 16, 17, 64, 105].map(|n| (entry, n)))
+    {
+        let a = DMatrix::from_fn(size, size, entry);
+        let a = &a / a.amax();
+        for level in Level::available() {
+            level.run(|| check(a.clone().cast::<f32>(), 1e-5));
+            level.run(|| check(a.clone(), 2e-14));
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use lineament_core::{
 use lineament_pooling::{Assignment, Pooling, SemanticSets};
 use serde::{Deserialize, Serialize};
 
-use crate::join::{Piece, join};
+use crate::join::{Piece, end_to_end, join};
 use crate::learned::{Learned, Supervision};
 use crate::prepare::{Prepared, same_image};
 use crate::recipe::{Part, Recipe, Role};
@@ -119,11 +119,7 @@ impl Describer {
         for row in parallel::each(images, |&image| rows(image))? {
             experts.iter_mut().zip(row).for_each(|(rows, feature)| rows.push(feature));
         }
-        let matrix = |rows| {
-            // Features of unlike lengths come only from images of unlike sizes.
-            Features::new(rows).map_err(|error| common_size(images).err().unwrap_or(error))
-        };
-        experts.into_iter().map(matrix).collect()
+        experts.into_iter().map(|rows| matrix(rows, images)).collect()
     }
 
     /// The code map of the first part, if its method is an operator.
@@ -189,16 +185,19 @@ impl Describer {
 
 impl Descriptor for Describer {
     fn describe(&self, image: Grey<'_>) -> Result<Feature> {
-        Ok(match <[_; 1]>::try_from(self.by_expert(image, false)?) {
-            Ok([only]) => only,
-            Err(several) => Feature::concat(&several),
-        })
+        self.by_expert(image, false).map(end_to_end)
     }
 
     /// Takes images of any sizes that the recipe brings to one.
     fn describe_all(&self, images: &[impl AsGrey]) -> Result<Features> {
-        joined(&self.describe_experts(images, false)?)
+        let images = greys(images);
+        matrix(parallel::each(&images, |&image| self.describe(image))?, &images)
     }
+}
+
+fn matrix(rows: Vec<Feature>, images: &[Grey<'_>]) -> Result<Features> {
+    // Features of unlike lengths come only from images of unlike sizes.
+    Features::new(rows).map_err(|error| common_size(images).err().unwrap_or(error))
 }
 
 /// The experts' rows end to end.
@@ -209,7 +208,7 @@ pub(crate) fn joined(experts: &[Features]) -> Result<Features> {
     let count = experts.first().map_or(0, Features::len);
     experts.iter().try_for_each(|expert| Error::same_length("rows", count, expert.len()))?;
     Features::new(parallel::map(0..count, |row| {
-        Feature::concat(&experts.iter().map(|expert| expert.row(row).clone()).collect::<Vec<_>>())
+        Feature::concat(&experts.iter().map(|expert| expert.row(row)).collect::<Vec<_>>())
     }))
 }
 

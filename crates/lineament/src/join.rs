@@ -18,10 +18,7 @@ pub(crate) fn join(pieces: Vec<Piece<'_>>) -> Result<Feature> {
             1.0 => Ok(feature),
             weight => feature.scaled(weight),
         });
-        return Ok(match <[_; 1]>::try_from(scaled.collect::<Result<Vec<_>>>()?) {
-            Ok([only]) => only,
-            Err(several) => Feature::concat(&several),
-        });
+        return scaled.collect::<Result<_>>().map(end_to_end);
     }
     let mut values = vec![0.0; pieces.iter().map(|piece| piece.feature.len()).sum()];
     let mut rest = values.as_mut_slice();
@@ -41,6 +38,14 @@ pub(crate) fn join(pieces: Vec<Piece<'_>>) -> Result<Feature> {
     match pieces.iter().all(|piece| piece.part.sqrt).then(|| Feature::quantized(&values)) {
         None | Some(Err(Error::Unusable(_))) => Feature::from_floats(values),
         Some(quantized) => quantized,
+    }
+}
+
+/// Like [`Feature::concat`], with no copy of a lone feature.
+pub(crate) fn end_to_end(features: Vec<Feature>) -> Feature {
+    match <[_; 1]>::try_from(features) {
+        Ok([only]) => only,
+        Err(several) => Feature::concat(&several),
     }
 }
 

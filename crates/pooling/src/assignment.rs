@@ -46,6 +46,10 @@ impl<T: Pooling + ?Sized> Pooling for &T {
     fn assign(&self, image: Grey<'_>, codes: Size) -> Result<Assignment> {
         (**self).assign(image, codes)
     }
+
+    fn pool(&self, codes: &CodeMap, guide: Grey<'_>) -> Result<Feature> {
+        (**self).pool(codes, guide)
+    }
 }
 
 /// Blocks at every crossing of a span of rows and a span of columns, row by row.

@@ -28,8 +28,9 @@ impl Sheet {
     /// Holds anything, for a result that is about to be written.
     pub fn blank(rows: usize, columns: usize) -> Self {
         let stride = columns.next_multiple_of(LANES).max(LANES);
-        // Spare rows let tiles run past the last one.
-        let storage = spare::take(rows.next_multiple_of(LANES) * stride + LANES);
+        // Spare rows let tiles run past the last one, and a spare vector lets a load start at any
+        // column. One more is lost to the alignment.
+        let storage = spare::take(rows.next_multiple_of(LANES) * stride + 2 * LANES);
         let start = storage.as_ptr().addr().wrapping_neg() / size_of::<f32>() % LANES;
         Self { size: Size::new(rows, columns), stride, start, storage }
     }

@@ -2,7 +2,7 @@
 
 use lineament_core::{Error, Features, Result};
 use lineament_linalg::{
-    Centred, Classes, Eigen, Samples, check_pairs, eigen, mean, mul, mul_tr, tr_mul,
+    Centred, Classes, Eigen, Samples, check_pairs, eigen, mean, mul, mul_tr, orthonormal, tr_mul,
 };
 use nalgebra::DMatrix;
 
@@ -49,7 +49,7 @@ impl JointBayesianParams {
         let within = Within::of_classes(&training, &classes)?;
         let noise: f64 = classes.members.iter().map(|rows| 1.0 / rows.len() as f64).sum();
         let means = classes.means(&training)?;
-        self.estimate(&means, noise / means.len() as f64, &within)
+        self.estimate(&training, &means, noise / means.len() as f64, &within)
     }
 
     /// Learns from embeddings and the pairs of rows that are known to match.
@@ -59,16 +59,27 @@ impl JointBayesianParams {
         matched: &[(usize, usize)],
     ) -> Result<JointBayesian> {
         let training = training.training_set()?;
-        self.estimate(&training, 1.0, &Within::of_pairs(&training, matched)?)
+        self.estimate(&training, &training, 1.0, &Within::of_pairs(&training, matched)?)
     }
 
     /// `points` have the identities' covariance plus `noise` times the within-class one.
-    fn estimate(&self, points: &Features, noise: f64, within: &Within) -> Result<JointBayesian> {
+    fn estimate(
+        &self,
+        training: &Features,
+        points: &Features,
+        noise: f64,
+        within: &Within,
+    ) -> Result<JointBayesian> {
         let Self { components, regularization } = self.clone().checked()?;
         let origin = mean(points);
         let spread = Centred::new(points, &origin)?.scatter()? / (points.len() - 1) as f64;
         let between = spread - &within.covariance * noise;
-        let root = within.whitening(regularization)?.cast::<f32>();
+        let mut root = within.whitening(regularization)?.cast::<f32>();
+        if 2 * training.len() < training.dimension() {
+            // Both covariances lie in the span of the samples, so identities differ only there.
+            let whitened = Centred::new(training, &origin)?.times(&root)?;
+            root = mul(&root, &orthonormal(&whitened.transpose())?)?;
+        }
         let between = tr_mul(&root, &mul(&between.cast(), &root)?)?;
         let Eigen { values, vectors } = eigen(between, components.unwrap_or(usize::MAX))?;
         let count =

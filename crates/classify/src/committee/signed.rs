@@ -1,5 +1,6 @@
 //! Vectors of either sign as bytes, so that their products are taken on integers.
 
+use lineament_core::math::largest_magnitude;
 use lineament_core::{Feature, Features, Result, parallel, vectorized};
 use lineament_linalg::products;
 use nalgebra::DMatrix;
@@ -64,8 +65,7 @@ impl Signed {
 }
 
 fn raised(values: &[f32]) -> Result<Feature> {
-    let largest = vectorized!(values.iter().fold(0, |bits, value| bits.max(value.abs().to_bits())));
-    let steps = 127.0 / f32::from_bits(largest).max(1e-15);
+    let steps = 127.0 / largest_magnitude(values).max(1e-15);
     let mut bytes = vec![0; values.len()];
     // Adding 2²³ rounds, and leaves the byte in the lowest bits.
     vectorized!(for (byte, value) in bytes.iter_mut().zip(values) {

@@ -5,8 +5,9 @@ use lineament_linalg::{Classes, Samples, mean};
 use nalgebra::DMatrix;
 
 use super::{LARGEST_GRAM, check_gamma, smo};
-use crate::classifier::{Grouped, add_scaled, column, in_batches};
+use crate::classifier::{add_scaled, column, in_batches};
 use crate::euclidean_distances;
+use crate::grouped::Grouped;
 use crate::normed::Normed;
 
 /// Time and memory grow with the square of the number of classes.
