@@ -97,21 +97,31 @@ impl<'a> Bench<'a> {
     /// Times our side, also held to AVX2, and returns its answer.
     pub fn ours<T: Send, E: Into<anyhow::Error> + Send>(
         &mut self,
-        mut work: impl FnMut() -> Result<T, E> + Send,
+        work: impl FnMut() -> Result<T, E> + Send,
     ) -> Result<T> {
-        let machine = Machine::new(self.row.threads, Level::current());
+        self.time_ours(work, false)
+    }
+
+    fn time_ours<T: Send, E: Into<anyhow::Error> + Send>(
+        &mut self,
+        mut work: impl FnMut() -> Result<T, E> + Send,
+        beside_one_thread: bool,
+    ) -> Result<T> {
+        let mut machines = vec![Machine::new(self.row.threads, Level::current())];
         let mut answer = None;
-        let first = machine.time(1, &mut || answer = Some(work()));
+        let first = machines[0].time(1, &mut || answer = Some(work()));
         let answer = answer.expect("it ran").map_err(Into::into)?;
         let work: &mut (dyn FnMut() + Send) = &mut || drop(black_box(work()));
-        let mut calls = |count| machine.time(count, work);
         if let Mode::Drive(timer) = &mut self.mode {
-            timer(&mut calls);
-        } else {
-            let seconds = fastest(first, &mut calls);
-            let held =
-                held_to_avx2().map(|avx2| Machine::new(self.row.threads, avx2).measure(work));
-            self.row.record_ours(seconds, held);
+            timer(&mut |count| machines[0].time(count, work));
+            return Ok(answer);
+        }
+        machines.extend(beside_one_thread.then(|| Machine::new(1, Level::current())));
+        machines.extend(held_to_avx2().map(|avx2| Machine::new(self.row.threads, avx2)));
+        let seconds = fastest(first, &machines, work);
+        self.row.record_ours(seconds[0], held_to_avx2().and(seconds.last().copied()));
+        if beside_one_thread {
+            self.row.record_peer("ours on one thread", seconds[1]);
         }
         Ok(answer)
     }
@@ -121,10 +131,10 @@ impl<'a> Bench<'a> {
         &mut self,
         mut work: impl FnMut() -> Result<T, E> + Send,
     ) -> Result<T> {
-        let on_two = self.threads(2).target(1.8).ours(&mut work)?;
-        let (seconds, on_one) = self.time_once_or_more(1, work);
-        ensure!(on_one.map_err(Into::into)? == on_two, "the answer depends on the thread count");
-        self.row.record_peer("ours on one thread", seconds);
+        let (on_two, mut on_one) = (self.threads(2).target(1.8).time_ours(&mut work, true)?, None);
+        Machine::new(1, Level::current()).time(1, &mut || on_one = Some(work()));
+        let on_one = on_one.expect("it ran").map_err(Into::into)?;
+        ensure!(on_one == on_two, "the answer depends on the thread count");
         Ok(on_two)
     }
 
@@ -199,8 +209,7 @@ impl<'a> Bench<'a> {
         let machine = Machine::new(threads, Level::current());
         let mut answer = None;
         let first = machine.time(1, &mut || answer = Some(work()));
-        let seconds =
-            fastest(first, &mut |count| machine.time(count, &mut || drop(black_box(work()))));
+        let seconds = fastest(first, &[machine], &mut || drop(black_box(work())))[0];
         (seconds, answer.expect("it ran"))
     }
 

@@ -20,16 +20,42 @@ pub struct Clock {
 
 pub const CLOCK: Clock = Clock { budget: 0.2, batch: 0.002, slow: 1.0 };
 
-/// The seconds of one call in the fastest batch, after a call that took `first`.
-pub fn fastest(first: Duration, calls: &mut Calls) -> f64 {
-    let mut best = first.as_secs_f64();
-    let (mut spent, mut rounds) = (best, 1);
-    while spent < CLOCK.budget || (rounds < 3 && spent < CLOCK.slow) {
-        let count = (CLOCK.batch / best.max(1e-8)) as u64 + 1;
-        let seconds = calls(count).as_secs_f64();
-        (best, spent, rounds) = (best.min(seconds / count as f64), spent + seconds, rounds + 1);
+/// The fastest batch so far of some work.
+struct Record {
+    best: f64,
+    spent: f64,
+    rounds: usize,
+}
+
+impl Record {
+    fn is_done(&self, least_rounds: usize) -> bool {
+        self.spent >= CLOCK.budget && (self.rounds >= least_rounds || self.spent >= CLOCK.slow)
     }
-    best
+}
+
+/// The seconds of one call on each machine, after a call on the first that took `first`.
+///
+/// The machines take turns, so that a busy spell of the computer slows them alike.
+pub fn fastest(first: Duration, machines: &[Machine], work: &mut (dyn FnMut() + Send)) -> Vec<f64> {
+    // Several threads need all their cores quiet at once, which takes more tries.
+    let least_rounds = if machines[0].pool.current_num_threads() > 1 { 20 } else { 3 };
+    let firsts =
+        [first].into_iter().chain(machines[1..].iter().map(|machine| machine.time(1, work)));
+    let record = |first: Duration| Record {
+        best: first.as_secs_f64(),
+        spent: first.as_secs_f64(),
+        rounds: 1,
+    };
+    let mut records: Vec<_> = firsts.map(record).collect();
+    while !records.iter().all(|record| record.is_done(least_rounds)) {
+        for (machine, record) in machines.iter().zip(&mut records) {
+            let count = (CLOCK.batch / record.best.max(1e-8)) as u64 + 1;
+            let seconds = machine.time(count, work).as_secs_f64();
+            record.best = record.best.min(seconds / count as f64);
+            (record.spent, record.rounds) = (record.spent + seconds, record.rounds + 1);
+        }
+    }
+    records.iter().map(|record| record.best).collect()
 }
 
 /// The threads and the vector instructions that timed work gets.
@@ -52,11 +78,6 @@ impl Machine {
                 start.elapsed()
             })
         })
-    }
-
-    /// The seconds of one call.
-    pub fn measure(&self, work: &mut (dyn FnMut() + Send)) -> f64 {
-        fastest(self.time(1, work), &mut |count| self.time(count, work))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Logarithms, powers and maxima of whole vectors, with the same rounding on every CPU.
+//! Arithmetic on whole vectors, with the same rounding on every CPU.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
@@ -46,4 +46,28 @@ pub fn exp2<S: Simd>(x: f32x16<S>, factor: f32) -> f32x16<S> {
 pub fn largest_magnitude(values: &[f32]) -> f32 {
     let bits = crate::vectorized!(values.iter().fold(0, |bits, x| bits.max(x.abs().to_bits())));
     f32::from_bits(bits)
+}
+
+/// Transposes the square that the first vectors make, as many as each has lanes.
+#[inline(always)]
+pub fn transposed<S: Simd>(mut square: [S::f32s; 16]) -> [S::f32s; 16] {
+    square = interleave::<S>(interleave::<S>(square));
+    if S::f32s::LEN >= 8 {
+        square = interleave::<S>(square);
+    }
+    if S::f32s::LEN >= 16 {
+        square = interleave::<S>(square);
+    }
+    square
+}
+
+/// Interleaves each row of a square with the row half a square below. Done log₂(side) times, that
+/// transposes it.
+#[inline(always)]
+fn interleave<S: Simd>(rows: [S::f32s; 16]) -> [S::f32s; 16] {
+    let (mut mixed, half) = (rows, S::f32s::LEN / 2);
+    for row in 0..half {
+        (mixed[2 * row], mixed[2 * row + 1]) = rows[row].interleave(rows[row + half]);
+    }
+    mixed
 }

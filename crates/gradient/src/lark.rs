@@ -81,11 +81,13 @@ impl Lark {
         let disc = self.disc.get(size, || self.disc(size));
         let image = Sheet::from(image).standardized();
         let [gx, gy] = gradient(image.as_grey(), 0..size.rows, |gx, gy| [0.5 * gx, 0.5 * gy]);
-        let [mut xx, mut xy, mut yy] = [(&gx, &gx), (&gx, &gy), (&gy, &gy)].map(|(a, b)| {
-            let products = a.clone().zip(b, |a, b| a * b);
-            let [middle, near, far] = disc.each_ref().map(|term| term.apply(&products));
-            middle.zip(&near, |a, b| a + b).zip(&far, |a, b| a + b)
-        });
+        drop(image);
+        let mixed = gx.clone().zip(&gy, |a, b| a * b);
+        let [mut xx, mut xy, mut yy] =
+            [gx.map(|a| a * a), mixed, gy.map(|b| b * b)].map(|products| {
+                let [middle, near, far] = disc.each_ref().map(|term| term.apply(&products));
+                middle.zip(&near, |a, b| a + b).zip(&far, |a, b| a + b)
+            });
         vectorized!(simd => for row in 0..xx.size().rows {
             for left in (0..xx.size().columns).step_by(LANES) {
                 let [xx, xy, yy] = [xx.row_mut(row), xy.row_mut(row), yy.row_mut(row)];

@@ -1,6 +1,8 @@
+use std::mem::MaybeUninit;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
-use lineament_core::{AsGrey, Error, Grey, Plane, Result, Size, View, vectorized};
+use lineament_core::{AsGrey, Error, Grey, Plane, Result, Size, View, memory, vectorized};
 
 /// An owned grey image. Geometric changes give bytes for bytes, and real values for real values.
 #[derive(Debug, Clone, PartialEq)]
@@ -150,24 +152,29 @@ pub fn mirror(image: Grey<'_>) -> Image {
 #[inline(always)]
 fn reversed<T: Pixel>(image: View<'_, T>) -> Plane<T> {
     let Size { rows, columns } = image.size();
-    let mut mirrored = Plane::filled(rows, columns, T::default());
-    for row in 0..rows {
-        let (from, to) = (image.row(row), mirrored.row_mut(row));
+    // Zeroing the result first would take half as long again.
+    let mut pixels = memory::reserved(rows * columns);
+    for (row, to) in
+        pixels.spare_capacity_mut()[..rows * columns].chunks_exact_mut(columns.max(1)).enumerate()
+    {
         match columns {
-            64.. => reverse_in_chunks::<T, 64>(from, to),
-            16.. => reverse_in_chunks::<T, 16>(from, to),
-            _ => reverse_in_chunks::<T, 1>(from, to),
+            1024.. => reverse_in_chunks::<T, 256>(image.row(row), to),
+            64.. => reverse_in_chunks::<T, 64>(image.row(row), to),
+            16.. => reverse_in_chunks::<T, 16>(image.row(row), to),
+            _ => reverse_in_chunks::<T, 1>(image.row(row), to),
         }
     }
-    mirrored
+    // SAFETY: there is room for every row, and the chunks have covered each.
+    unsafe { pixels.set_len(rows * columns) };
+    Plane::new(rows, columns, pixels).expect("there is a value for each pixel")
 }
 
 #[inline(always)]
-fn reverse_in_chunks<T: Pixel, const N: usize>(from: &[T], to: &mut [T]) {
+fn reverse_in_chunks<T: Pixel, const N: usize>(from: &[T], to: &mut [MaybeUninit<T>]) {
     for at in chunk_starts(from.len(), N) {
         let mut chunk = [T::default(); N];
         chunk.copy_from_slice(&from[at..at + N]);
         let to = &mut to[from.len() - N - at..][..N];
-        to.iter_mut().zip(chunk.iter().rev()).for_each(|(to, &from)| *to = from);
+        to.iter_mut().zip(chunk.iter().rev()).for_each(|(to, &from)| *to = MaybeUninit::new(from));
     }
 }

@@ -1,5 +1,6 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use lineament_core::math::transposed;
 use lineament_core::{Grey, Plane, Result, Size, View, vectorized};
 
 use crate::Image;
@@ -86,15 +87,14 @@ impl<S: Simd> Taps<S> {
     }
 }
 
+/// Transposes the square of the level's own vectors at `left` in lines that lie `stride` apart.
 #[inline(always)]
-fn transposed<S: Simd>(mut tile: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
-    for _ in 0..LANES.ilog2() {
-        let old = tile;
-        for pair in 0..LANES / 2 {
-            (tile[2 * pair], tile[2 * pair + 1]) = old[pair].interleave(old[pair + LANES / 2]);
-        }
+fn turned<S: Simd>(simd: S, lines: &[f32], stride: usize, left: usize) -> [S::f32s; LANES] {
+    let (side, mut square) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); LANES]);
+    for row in 0..side {
+        square[row] = S::f32s::from_slice(simd, &lines[row * stride + left..][..side]);
     }
-    tile
+    transposed::<S>(square)
 }
 
 /// Sums rows with the weights in one lane, `N` vectors at a time.
@@ -119,8 +119,8 @@ fn mix_rows<S: Simd, T: Pixel, const N: usize>(
     }
 }
 
-/// Makes sixteen rows at a time. Once they are resampled vertically they are transposed, so that
-/// the horizontal pass also adds whole vectors.
+/// Makes as many rows at a time as a vector has lanes. Once they are resampled vertically they are
+/// transposed, so that the horizontal pass also adds whole vectors.
 #[inline(always)]
 fn resample<S: Simd, T: Pixel, U: Pixel>(
     simd: S,
@@ -137,39 +137,44 @@ fn resample<S: Simd, T: Pixel, U: Pixel>(
         widened = Plane::from_fn(old.rows, LANES, |y, x| image.row(y)[x.min(old.columns - 1)]);
         widened.view()
     };
-    let (zero, width) = (f32x16::splat(simd, 0.0), image.size().columns);
+    let (zero, side, width) = (S::f32s::splat(simd, 0.0), S::f32s::LEN, image.size().columns);
     let stride = width.next_multiple_of(LANES);
     let sources: Vec<&[T]> = image.rows().collect();
     let (mut columns, mut resized) =
         (vec![zero; stride], lineament_core::memory::filled(U::default(), size.area() + LANES));
-    let mut lines = vec![0.0; LANES * stride];
-    for top in (0..size.rows).step_by(LANES) {
-        let (rows, (firsts, weights)) = (top..size.rows.min(top + LANES), down.get(top / LANES));
-        for (lane, line) in lines.chunks_exact_mut(stride).enumerate().take(rows.len()) {
+    let mut lines = vec![0.0; side * stride];
+    for top in (0..size.rows).step_by(side) {
+        let (rows, (firsts, weights)) = (top..size.rows.min(top + side), down.get(top / LANES));
+        for (row, line) in rows.clone().zip(lines.chunks_exact_mut(stride)) {
+            let (lane, line) = (row % LANES, &mut line[..width]);
             let sources = &sources[firsts[lane] as usize..];
             match width {
-                64.. => mix_rows::<S, T, 4>(simd, sources, weights, lane, &mut line[..width]),
-                _ => mix_rows::<S, T, 1>(simd, sources, weights, lane, &mut line[..width]),
+                64.. => mix_rows::<S, T, 4>(simd, sources, weights, lane, line),
+                _ => mix_rows::<S, T, 1>(simd, sources, weights, lane, line),
             }
         }
-        for (index, to) in columns.as_chunks_mut().0.iter_mut().enumerate() {
-            let mut tile = [zero; LANES];
-            for (row, vector) in tile.iter_mut().enumerate() {
-                *vector = f32::load(simd, &lines[row * stride + index * LANES..][..LANES]);
-            }
-            *to = transposed(tile);
+        for (index, to) in columns.chunks_exact_mut(side).enumerate() {
+            to.copy_from_slice(&turned(simd, &lines, stride, index * side)[..side]);
         }
         // From the right, because the last vector of a row spills into the next row.
         for index in (0..across.firsts.len()).rev() {
-            let ((firsts, weights), mut tile) = (across.get(index), [zero; LANES]);
-            for (tap, weights) in weights.iter().enumerate() {
-                let columns = &columns[tap..];
-                for lane in 0..LANES {
-                    tile[lane] =
-                        columns[firsts[lane] as usize].mul_add_precise(weights[lane], tile[lane]);
+            let ((firsts, weights), mut tile) =
+                (across.get(index), [f32x16::splat(simd, 0.0); LANES]);
+            for first in (0..LANES / side).map(|part| part * side) {
+                let mut sums = [zero; LANES];
+                for (tap, weights) in weights.iter().enumerate() {
+                    let columns = &columns[tap..];
+                    for lane in 0..side {
+                        let column = columns[firsts[first + lane] as usize];
+                        sums[lane] = column.mul_add_precise(weights[first + lane], sums[lane]);
+                    }
+                }
+                sums = transposed::<S>(sums);
+                for row in 0..side {
+                    sums[row].store_slice(&mut tile[row].as_mut_slice()[first..first + side]);
                 }
             }
-            for (row, means) in rows.clone().zip(&transposed(tile)) {
+            for (row, means) in rows.clone().zip(&tile[..side]) {
                 U::store(U::bounded(*means), &mut resized[row * size.columns + index * LANES..]);
             }
         }

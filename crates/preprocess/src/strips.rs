@@ -1,17 +1,13 @@
 //! Separable filtering in strips of rows that stay in the cache.
 //!
-//! A padded strip is one flat array, so filtering down the columns and along the rows is the same
-//! loop, with taps a row or a value apart.
+//! A strip's rows are summed side by side, which hides the latency of each sum. Down the columns
+//! they also share their loads.
 
-use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use lineament_core::{Border, Size, vectorized};
+use lineament_core::{Border, Error, Result, Size, memory, vectorized};
 
 use crate::Kernel;
 use crate::math::LANES;
-
-/// Sums that grow at once, which hides the latency of each.
-const SUMS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Filter<'a> {
@@ -26,118 +22,200 @@ pub(crate) enum Filter<'a> {
     },
 }
 
-/// Filters the image whose rows `read` writes.
+/// Writes one row of an image.
+type Read<'a> = dyn FnMut(usize, &mut [f32]) + 'a;
+
+/// Filters the image whose rows `read` writes. Fails unless the result is finite.
 pub(crate) fn filter(
     size: Size,
     filter: Filter<'_>,
     border: Border,
-    read: &mut dyn FnMut(usize, &mut [f32]),
-) -> Vec<f32> {
-    let (above, left) = match filter {
-        Filter::Plain { vertical, horizontal } => (vertical.radius(), horizontal.radius()),
-        Filter::Difference { outer, .. } => (outer.radius(), outer.radius()),
-    };
-    let source = |at: usize, margin, length| border.source(at as isize - margin as isize, length);
-    let margins: Vec<_> = (0..left)
-        .chain(left + size.columns..2 * left + size.columns)
-        .filter_map(|at| Some((at, left + source(at, left, size.columns)?)))
-        .collect();
-    let stride = (size.columns + 2 * left).next_multiple_of(LANES);
-    let height = size.rows.min(above.max(8));
-    let room = height * stride + (2 * left).next_multiple_of(LANES) + SUMS * LANES;
-    let mut buffer = vec![0.0_f32; 4 * room + 2 * above * stride + LANES];
-    let aligned = buffer.as_ptr().align_offset(4 * LANES).min(LANES);
-    let (between, rest) = buffer[aligned..].split_at_mut(room);
-    let (first, rest) = rest.split_at_mut(room);
-    let (second, padded) = rest.split_at_mut(room);
+    read: &mut Read,
+) -> Result<Vec<f32>> {
+    vectorized!(simd => by_level(simd, size, filter, border, read))
+}
 
-    let mut filtered = lineament_core::memory::filled(0.0, size.area() + LANES);
-    for top in (0..size.rows).step_by(height) {
-        let rows = height.min(size.rows - top);
-        let kept = if top == 0 { 0 } else { 2 * above };
-        padded.copy_within(height * stride..(height + kept) * stride, 0);
-        for (row, line) in
-            padded.chunks_exact_mut(stride).enumerate().take(rows + 2 * above).skip(kept)
-        {
+/// Chooses as many rows as the registers can hold twice.
+#[inline(always)]
+fn by_level<S: Simd>(
+    simd: S,
+    size: Size,
+    filter: Filter<'_>,
+    border: Border,
+    read: &mut Read,
+) -> Result<Vec<f32>> {
+    if const { S::f32s::LEN == LANES } {
+        in_strips::<S, 8>(simd, size, filter, border, read)
+    } else {
+        in_strips::<S, 7>(simd, size, filter, border, read)
+    }
+}
+
+#[inline(always)]
+fn in_strips<S: Simd, const ROWS: usize>(
+    simd: S,
+    size: Size,
+    filter: Filter<'_>,
+    border: Border,
+    read: &mut Read,
+) -> Result<Vec<f32>> {
+    let (above, left, passes) = match filter {
+        Filter::Plain { vertical, horizontal } => (vertical.radius(), horizontal.radius(), 1),
+        Filter::Difference { outer, .. } => (outer.radius(), outer.radius(), 2),
+    };
+    let lanes = S::f32s::LEN;
+    let (width, margin) = (size.columns.next_multiple_of(lanes), left.next_multiple_of(LANES));
+    let source = |at: usize, margin, length| border.source(at as isize - margin as isize, length);
+    let margins: Vec<_> = (margin - left..margin)
+        .chain(margin + size.columns..margin + size.columns + left)
+        .filter_map(|at| Some((at, margin + source(at, margin, size.columns)?)))
+        .collect();
+    // An odd number of cache lines between rows spreads them over the cache sets.
+    let [pitch, stride] =
+        [width, width + 2 * margin + LANES].map(|length| (length.div_ceil(LANES) | 1) * LANES);
+    let height = ROWS + 2 * above;
+    let mut buffer = vec![0.0_f32; height * pitch + passes * ROWS * stride + LANES];
+    let aligned = buffer.as_ptr().align_offset(4 * LANES).min(LANES);
+    let (ring, rest) = buffer[aligned..].split_at_mut(height * pitch);
+    let (first, second) = rest.split_at_mut(ROWS * stride);
+    // Where the rows that a strip reads lie in the ring, from the top one down.
+    let mut starts: Vec<usize> = (0..height).map(|row| row * pitch).collect();
+
+    let mut filtered = memory::filled(0.0, size.area() + LANES);
+    // Zero times anything that is not finite is NaN, and stays so.
+    let mut poison = S::f32s::splat(simd, 0.0);
+    for top in (0..size.rows).step_by(ROWS) {
+        let (rows, kept) = (ROWS.min(size.rows - top), if top == 0 { 0 } else { 2 * above });
+        starts.rotate_left(ROWS);
+        for row in kept..rows + 2 * above {
+            let line = &mut ring[starts[row]..][..size.columns];
             match source(top + row, above, size.rows) {
-                Some(row) => read(row, &mut line[left..][..size.columns]),
+                Some(row) => read(row, line),
                 None => line.fill(0.0),
             }
         }
-        for &(to, from) in &margins {
-            let lines = padded[kept * stride..(rows + 2 * above) * stride].chunks_exact_mut(stride);
-            lines.for_each(|line| line[to] = line[from]);
-        }
-        let mut pass = |down: &Kernel, across: &Kernel, to: &mut [f32]| {
-            correlate(
-                down,
-                &padded[(above - down.radius()) * stride..],
-                stride,
-                rows * stride,
-                between,
-            );
-            correlate(across, &between[left - across.radius()..], 1, rows * stride, to);
+        let kernels = match filter {
+            Filter::Plain { vertical, .. } => [vertical; 2],
+            Filter::Difference { inner, outer } => [inner, outer],
         };
-        let (strip, to) = (Size::new(rows, size.columns), &mut filtered[top * size.columns..]);
-        match filter {
-            Filter::Plain { vertical, horizontal } => {
-                pass(vertical, horizontal, first);
-                vectorized!(simd => unpad(simd, first, stride, strip, to));
-            }
-            Filter::Difference { inner, outer } => {
-                pass(inner, inner, first);
-                pass(outer, outer, second);
-                // The residue that rounding leaves on flat regions grows as the root of the taps.
-                let rounding = 2.0 * f32::EPSILON * (outer.weights().len() as f32).sqrt();
-                vectorized!(simd => {
-                    for (inner, &outer) in first[..rows * stride].iter_mut().zip(&*second) {
-                        let band = *inner - outer;
-                        *inner = if band.abs() > rounding * outer { band } else { 0.0 };
-                    }
-                    unpad(simd, first, stride, strip, to);
-                });
-            }
-        }
-    }
-    filtered.truncate(size.area());
-    filtered
-}
-
-/// `to[i] = Σ kernel[tap] × from[i + tap × step]`, for at least `length` values.
-fn correlate(kernel: &Kernel, from: &[f32], step: usize, length: usize, to: &mut [f32]) {
-    #[inline(always)]
-    fn run<S: Simd>(
-        simd: S,
-        weights: &[f32],
-        from: &[f32],
-        step: usize,
-        length: usize,
-        to: &mut [f32],
-    ) {
-        let lanes = S::f32s::LEN;
-        for start in (0..length).step_by(SUMS * lanes) {
-            let mut sums = [S::f32s::splat(simd, 0.0); SUMS];
-            for (tap, &weight) in weights.iter().enumerate() {
-                let values = &from[start + tap * step..][..SUMS * lanes];
-                for (sum, values) in sums.iter_mut().zip(values.chunks_exact(lanes)) {
-                    *sum = S::f32s::from_slice(simd, values).mul_add_precise(weight, *sum);
+        for (kernel, to) in kernels.into_iter().zip([&mut *first, &mut *second]).take(passes) {
+            let starts = &starts[above - kernel.radius()..];
+            for at in (0..width).step_by(lanes) {
+                let sums = down::<S, ROWS>(simd, kernel.weights(), &ring[at..], starts);
+                for (row, sum) in sums.iter().enumerate() {
+                    sum.store_slice(&mut to[row * stride + margin + at..][..lanes]);
                 }
             }
-            for (sum, to) in sums.iter().zip(to[start..][..SUMS * lanes].chunks_exact_mut(lanes)) {
-                sum.store_slice(to);
+            for &(at, from) in &margins {
+                (0..ROWS).for_each(|row| to[row * stride + at] = to[row * stride + from]);
+            }
+        }
+        // The last vector of a row spills into the next row, so it goes first.
+        let (to, last) = (&mut filtered[top * size.columns..], width - lanes);
+        for at in (0..width).step_by(lanes).map(|at| at.checked_sub(lanes).unwrap_or(last)) {
+            let sums: [_; ROWS] = match filter {
+                Filter::Plain { horizontal, .. } => {
+                    across(simd, horizontal, first, margin + at, stride)
+                }
+                Filter::Difference { inner, outer } => {
+                    // The residue that rounding leaves on flat regions grows as the root of the taps.
+                    let rounding = 2.0 * f32::EPSILON * (outer.weights().len() as f32).sqrt();
+                    let mut bands = across(simd, inner, first, margin + at, stride);
+                    let wide: [_; ROWS] = across(simd, outer, second, margin + at, stride);
+                    for (band, wide) in bands.iter_mut().zip(wide) {
+                        *band -= wide;
+                        *band = band
+                            .abs()
+                            .simd_gt(wide * rounding)
+                            .select(*band, S::f32s::splat(simd, 0.0));
+                    }
+                    bands
+                }
+            };
+            let mut bits = (sums[0] * 0.0).to_bits();
+            for sum in &sums[1..] {
+                bits |= (*sum * 0.0).to_bits();
+            }
+            poison += S::f32s::from_bits(bits);
+            for (row, sum) in sums.iter().enumerate() {
+                if row < rows {
+                    sum.store_slice(&mut to[row * size.columns + at..][..lanes]);
+                }
             }
         }
     }
-    vectorized!(simd => run(simd, kernel.weights(), from, step, length, to));
+    Error::finite("image", poison.as_slice())?;
+    filtered.truncate(size.area());
+    Ok(filtered)
 }
 
-/// Closes the gaps between rows. The last vector of each spills into the next.
+/// One vector of each row of a strip, filtered down the rows that begin at `starts`.
 #[inline(always)]
-fn unpad<S: Simd>(simd: S, from: &[f32], stride: usize, size: Size, to: &mut [f32]) {
-    for row in 0..size.rows {
-        for at in (0..size.columns).step_by(LANES) {
-            let vector = f32x16::from_slice(simd, &from[row * stride + at..][..LANES]);
-            vector.store_slice(&mut to[row * size.columns + at..][..LANES]);
+fn down<S: Simd, const ROWS: usize>(
+    simd: S,
+    weights: &[f32],
+    from: &[f32],
+    starts: &[usize],
+) -> [S::f32s; ROWS] {
+    let (lanes, zeros) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); ROWS]);
+    let (mut window, mut sums) = (zeros, zeros);
+    for row in 1..ROWS {
+        window[row] = S::f32s::from_slice(simd, &from[starts[row - 1]..][..lanes]);
+    }
+    for (&weight, &start) in weights.iter().zip(&starts[ROWS - 1..]) {
+        for row in 1..ROWS {
+            window[row - 1] = window[row];
+        }
+        window[ROWS - 1] = S::f32s::from_slice(simd, &from[start..][..lanes]);
+        for row in 0..ROWS {
+            sums[row] = window[row].mul_add_precise(weight, sums[row]);
         }
     }
+    sums
+}
+
+/// The vector at column `at` of each row of a strip, filtered along the row.
+#[inline(always)]
+fn across<S: Simd, const ROWS: usize>(
+    simd: S,
+    kernel: &Kernel,
+    from: &[f32],
+    at: usize,
+    stride: usize,
+) -> [S::f32s; ROWS] {
+    let (lanes, weights) = (S::f32s::LEN, kernel.weights());
+    let mut lines: [&[f32]; ROWS] = [&[]; ROWS];
+    for (row, line) in lines.iter_mut().enumerate() {
+        *line = &from[row * stride + at - kernel.radius()..]
+            [..weights.len().next_multiple_of(LANES) + lanes];
+    }
+    let mut sums = [S::f32s::splat(simd, 0.0); ROWS];
+    if const { S::f32s::LEN == LANES } {
+        // Every load of so wide a vector would straddle two cache lines, and a shuffle is quicker.
+        for (run, weights) in weights.chunks(LANES).enumerate() {
+            let mut pairs = [[S::f32s::splat(simd, 0.0).bitcast::<S::u8s>(); 2]; ROWS];
+            for (pair, line) in pairs.iter_mut().zip(lines) {
+                for (half, values) in
+                    pair.iter_mut().zip(line[run * LANES..][..2 * LANES].chunks_exact(LANES))
+                {
+                    *half = S::f32s::from_slice(simd, values).bitcast();
+                }
+            }
+            let mut bytes = S::u8s::from_fn(simd, |byte| byte as u8);
+            for &weight in weights {
+                for (sum, [front, back]) in sums.iter_mut().zip(pairs) {
+                    let values: S::f32s = front.concat_swizzle_dyn(back, bytes).bitcast();
+                    *sum = values.mul_add_precise(weight, *sum);
+                }
+                bytes += 4;
+            }
+        }
+        return sums;
+    }
+    for (tap, &weight) in weights.iter().enumerate() {
+        for (sum, line) in sums.iter_mut().zip(lines) {
+            *sum = S::f32s::from_slice(simd, &line[tap..tap + lanes]).mul_add_precise(weight, *sum);
+        }
+    }
+    sums
 }

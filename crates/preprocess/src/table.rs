@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u8x64, u16x32};
-use lineament_core::vectorized;
+use lineament_core::{memory, vectorized};
 
 use crate::image::chunk_starts;
 
@@ -16,17 +16,18 @@ fn shuffle<S: Simd>(table: &[u8; 256], levels: u8x64<S>) -> u8x64<S> {
     levels.simd_lt(128).select(dark, light)
 }
 
-/// Replaces each level by its entry.
-pub(crate) fn replace(table: &[u8; 256], levels: &mut [u8]) {
-    let (chunks, rest) = levels.as_chunks_mut::<64>();
+/// Each level's entry.
+pub(crate) fn entries(table: &[u8; 256], levels: &[u8]) -> Vec<u8> {
+    let ((chunks, rest), mut entries) = (levels.as_chunks::<64>(), memory::reserved(levels.len()));
     vectorized!(simd => {
-        // A local copy cannot alias the levels, so it stays in registers.
+        // A local copy cannot alias the entries, so it stays in registers.
         let table = *table;
         for chunk in chunks {
-            shuffle(&table, u8x64::from_slice(simd, chunk)).store_slice(chunk);
+            entries.extend(shuffle(&table, u8x64::from_slice(simd, chunk)).to_array());
         }
     });
-    rest.iter_mut().for_each(|level| *level = table[usize::from(*level)]);
+    entries.extend(rest.iter().map(|&level| table[usize::from(level)]));
+    entries
 }
 
 /// A real value for each byte.

@@ -97,7 +97,7 @@ impl TanTriggs {
             }
         }
         let size = image.size();
-        let mut bands = self.band_pass(image);
+        let mut bands = self.band_pass(image)?;
         bands.resize(size.area().next_multiple_of(LANES), 0.0);
         self.equalize_contrast(&mut bands, size.area());
         bands.truncate(size.area());
@@ -112,7 +112,7 @@ impl TanTriggs {
     }
 
     /// The difference of Gaussians of the gamma-corrected image.
-    fn band_pass(&self, image: Grey<'_>) -> Vec<f32> {
+    fn band_pass(&self, image: Grey<'_>) -> Result<Vec<f32>> {
         let [inner, outer] = &self.sigmas.map(|sigma| Kernel::sampled_gaussian(sigma, self.radius));
         let (size, filter) = (image.size(), Filter::Difference { inner, outer });
         if let Grey::Bytes(view) = image {

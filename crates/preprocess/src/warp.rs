@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
-use lineament_core::{AsGrey, Grey, Plane, Rect, Result, Size, View, vectorized};
+use lineament_core::{AsGrey, Grey, Plane, Rect, Result, Size, View, memory, vectorized};
 
 use crate::image::{Pixel, check_size, chunk_starts};
 use crate::{Image, Point, Similarity, resize};
@@ -115,6 +115,9 @@ fn sample(source: Grey<'_>, axes: [Axis; 2], size: Size) -> Result<Image> {
     })
 }
 
+/// The side of a tile.
+const TILE: usize = 128;
+
 /// Works in tiles. Their source pixels are copied, each beside the one below it, so that one load
 /// fetches all four neighbours of a sample.
 #[inline(always)]
@@ -124,42 +127,52 @@ fn bilinear<S: Simd, T: Pixel>(
     axes: [Axis; 2],
     size: Size,
 ) -> Result<Plane<T>> {
-    const TILE: usize = 128;
-    const BAND: usize = 4;
     let (zero, lanes) = (f32x16::splat(simd, 0.0), f32x16::from_fn(simd, |lane| lane as f32));
-    let (mut pairs, mut warped) =
-        (Vec::new(), lineament_core::memory::filled(T::default(), size.area() + 16));
-    let (mut places, mut shares) =
-        (vec![[0; 16]; BAND * TILE / 16], vec![[zero; 2]; BAND * TILE / 16]);
-    let mut quads = vec![[[T::default(); 4]; 16]; BAND * TILE / 16];
+    let (mut pairs, mut warped) = (Vec::new(), memory::filled(T::default(), size.area() + 16));
+    let mut samples = [[([0_u32; 16], [zero; 2]); TILE / 16]; 4];
+    let mut quads = [[[[T::default(); 4]; 16]; TILE / 16]; 2];
+    let shown =
+        |top, left, tile| in_view(axes.map(|axis| axis.from(top, left)), tile, 1.0, source.size());
     for top in (0..size.rows).step_by(TILE) {
         // From the right, because the last vector of a row spills into the next row.
         for left in (0..size.columns).step_by(TILE).rev() {
             let tile = Size::new(TILE.min(size.rows - top), TILE.min(size.columns - left));
-            let moved = axes.map(|axis| axis.from(top, left));
-            let (window, [down, across]) = in_view(moved, tile, 1.0, source.size());
-            let Size { rows, columns } = window.size;
+            let (window, [down, across]) = shown(top, left, tile);
+            let (Size { rows, columns }, vectors) = (window.size, tile.columns.div_ceil(16));
             pair_rows(source.crop(window)?, &mut pairs);
-            let vectors = tile.columns.div_ceil(16);
-            for band in (0..tile.rows).step_by(BAND) {
-                let band = band..tile.rows.min(band + BAND);
-                let lines = places.chunks_exact_mut(vectors).zip(shares.chunks_exact_mut(vectors));
-                for (row, (places, shares)) in band.clone().zip(lines) {
-                    let (down, across, mut at) = (down.from(row, 0), across.from(row, 0), lanes);
-                    for (place, share) in places.iter_mut().zip(shares) {
-                        let (y, below) = down.locate(at, rows);
-                        let (x, right) = across.locate(at, columns);
-                        let pair = y.mul_add_precise(columns as f32, x);
-                        *place = (pair + pair).to_int::<i32x16<S>>().to_array();
-                        (*share, at) = ([below, right], at + 16.0);
-                    }
+            let pairs = pairs.as_flattened();
+            let last = pairs.len().checked_sub(4).expect("a window has a pixel");
+            let next = left.checked_sub(TILE).filter(|_| source.size().area() > CACHED);
+            let next = next.map(|left| source.crop(shown(top, left, Size::new(tile.rows, TILE)).0));
+            let mut coming = next.transpose()?.into_iter().flat_map(View::rows);
+            // One row is located while the one before is fetched and the one before that is mixed,
+            // which keeps the scalar and the vector units busy together.
+            for row in 0..tile.rows + 2 {
+                coming.by_ref().take(2).for_each(prefetch);
+                let (down, across, mut at) = (down.from(row, 0), across.from(row, 0), lanes);
+                let start = (top + row.saturating_sub(2)) * size.columns + left;
+                if size.area() > CACHED {
+                    prefetch(&warped[start.saturating_sub(TILE)..start]);
                 }
-                gather(pairs.as_flattened(), &places[..band.len() * vectors], &mut quads);
-                let lines = quads.chunks_exact(vectors).zip(shares.chunks_exact(vectors));
-                for (row, (quads, shares)) in band.zip(lines) {
-                    let line = warped[(top + row) * size.columns + left..].chunks_exact_mut(16);
-                    for ((to, quads), &[below, right]) in line.zip(quads).zip(shares) {
-                        let [a, b, c, d] = T::unzip(simd, quads);
+                let line = &mut warped[start..];
+                for (vector, to) in (0..TILE / 16).zip(line[..16 * vectors].as_chunks_mut::<16>().0)
+                {
+                    let (y, below) = down.locate(at, rows);
+                    let (x, right) = across.locate(at, columns);
+                    let pair = y.mul_add_precise(columns as f32, x);
+                    let places = (pair + pair).to_int::<i32x16<S>>().cast_unsigned().to_array();
+                    (samples[row % 4][vector], at) = ((places, [below, right]), at + 16.0);
+
+                    let places = &samples[(row + 3) % 4][vector].0;
+                    for (quad, &place) in quads[row % 2][vector].iter_mut().zip(places) {
+                        // The branch also keeps the compiler from using slower lane inserts.
+                        assert!(place as usize <= last);
+                        quad.copy_from_slice(&pairs[place as usize..place as usize + 4]);
+                    }
+
+                    if row >= 2 {
+                        let [below, right] = samples[(row + 2) % 4][vector].1;
+                        let [a, b, c, d] = T::unzip(simd, &quads[(row + 1) % 2][vector]);
                         T::store(mix(mix(a, b, below), mix(c, d, below), right), to);
                     }
                 }
@@ -168,6 +181,22 @@ fn bilinear<S: Simd, T: Pixel>(
     }
     warped.truncate(size.area());
     Plane::new(size.rows, size.columns, warped)
+}
+
+/// An image of more pixels is not in the cache, and a tile's rows are too short for the CPU to
+/// fetch ahead by itself.
+const CACHED: usize = 1 << 19;
+
+#[inline(always)]
+fn prefetch<T>(values: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for value in values.iter().step_by(64 / size_of::<T>()).chain(values.last()) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 CPU has the instruction, and it changes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast()) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = values;
 }
 
 #[inline(always)]
@@ -193,19 +222,6 @@ fn pair_rows<T: Pixel>(image: View<'_, T>, pairs: &mut Vec<[T; 2]>) {
                 chunk[lane] = [upper[lane], lower[lane]];
             }
             to[at..][..32].copy_from_slice(&chunk);
-        }
-    }
-}
-
-/// Kept out of the vector code, where the compiler would turn it into slower lane inserts.
-#[inline(never)]
-fn gather<T: Pixel>(pairs: &[T], places: &[[i32; 16]], quads: &mut [[[T; 4]; 16]]) {
-    let last = pairs.len().checked_sub(4).expect("a window has a pixel");
-    for (quads, places) in quads.iter_mut().zip(places) {
-        for (quad, &place) in quads.iter_mut().zip(places) {
-            let at = place as u32 as usize;
-            assert!(at <= last);
-            quad.copy_from_slice(&pairs[at..at + 4]);
         }
     }
 }

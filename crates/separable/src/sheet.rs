@@ -1,4 +1,5 @@
 use fearless_simd::prelude::*;
+use lineament_core::math::transposed;
 use lineament_core::{AsGrey, Grey, Plane, Size, View, vectorized};
 
 use crate::spare;
@@ -101,13 +102,13 @@ impl Sheet {
         self
     }
 
-    /// The mean of the values.
-    pub fn mean(&self) -> f32 {
+    /// The mean of a function of the values.
+    fn mean(&self, of: impl Fn(f32) -> f32) -> f32 {
         // Summing differences from one value makes the mean of a flat sheet exact.
-        let first = self.row(0)[0];
+        let first = of(self.row(0)[0]);
         let mut sums = vec![0.0; self.stride];
         vectorized!(for row in 0..self.size.rows {
-            sums.iter_mut().zip(self.row(row)).for_each(|(sum, value)| *sum += value - first);
+            sums.iter_mut().zip(self.row(row)).for_each(|(sum, &value)| *sum += of(value) - first);
         });
         first + sums[..self.size.columns].iter().sum::<f32>() / self.size.area() as f32
     }
@@ -115,7 +116,7 @@ impl Sheet {
     /// Subtracts the mean.
     #[must_use]
     pub fn centred(self) -> Self {
-        let mean = self.mean();
+        let mean = self.mean(|value| value);
         self.map(|value| value - mean)
     }
 
@@ -123,7 +124,7 @@ impl Sheet {
     #[must_use]
     pub fn standardized(self) -> Self {
         let centred = self.centred();
-        let deviation = centred.clone().map(|value| value * value).mean().sqrt();
+        let deviation = centred.mean(|value| value * value).sqrt();
         let factor = if deviation > 0.0 { deviation.recip() } else { 0.0 };
         centred.map(|value| value * factor)
     }
@@ -137,8 +138,6 @@ impl Sheet {
     }
 }
 
-/// Interleaving each row of a square with the row half a square below, log₂(side) times,
-/// transposes it.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
     let (side, stride) = (S::f32s::LEN, to.stride);
@@ -149,28 +148,13 @@ fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
             for (row, vector) in square[..side].iter_mut().enumerate() {
                 *vector = S::f32s::from_slice(simd, &source[row * from.stride..][..side]);
             }
-            square = interleave::<S>(interleave::<S>(square));
-            if side >= 8 {
-                square = interleave::<S>(square);
-            }
-            if side >= 16 {
-                square = interleave::<S>(square);
-            }
+            square = transposed::<S>(square);
             let target = &mut to.rows_from_mut(left)[top..];
             for (row, vector) in square[..side].iter().enumerate() {
                 vector.store_slice(&mut target[row * stride..][..side]);
             }
         }
     }
-}
-
-#[inline(always)]
-fn interleave<S: Simd>(rows: [S::f32s; LANES]) -> [S::f32s; LANES] {
-    let (mut mixed, half) = (rows, S::f32s::LEN / 2);
-    for row in 0..half {
-        (mixed[2 * row], mixed[2 * row + 1]) = rows[row].interleave(rows[row + half]);
-    }
-    mixed
 }
 
 impl Drop for Sheet {

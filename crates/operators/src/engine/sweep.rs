@@ -15,7 +15,8 @@ use super::Offset;
 use super::lanes::BLOCK;
 
 const TILE_AREA: usize = 1 << 14;
-const TILE_COLUMNS: usize = 1024;
+/// A window's rows, in each of a kernel's planes, then fit the first-level cache.
+const TILE_COLUMNS: usize = 256;
 /// The number of pixels from which threads repay their start.
 const THREADED_AREA: usize = 1 << 18;
 /// Room after a tile: each pass of a kernel may round its length down by a block.
