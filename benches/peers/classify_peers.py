@@ -38,7 +38,7 @@ def pairwise(probes: np.ndarray, gallery: np.ndarray, metric: str) -> Work:
     }[metric]
 
 
-def _estimator(make: Callable[[np.ndarray], Any]) -> Callable[..., Work]:
+def estimator(make: Callable[[np.ndarray], Any]) -> Callable[..., Work]:
     """A peer from an estimator whose parameters are chosen off the clock."""
 
     def peer(training: np.ndarray, labels: np.ndarray, probes: np.ndarray) -> Work:
@@ -52,10 +52,10 @@ def _variance(samples: np.ndarray) -> float:
     return float(samples.var(axis=0).sum())
 
 
-nearest = _estimator(lambda _: KNeighborsClassifier(1, metric="cosine"))
-ridge = _estimator(lambda x: RidgeClassifier(0.3 * _variance(x) * len(x) / min(x.shape)))
-svm_linear = _estimator(lambda _: LinearSVC(random_state=0))
-svm_rbf = _estimator(lambda x: SVC(gamma=1 / _variance(x)))
+nearest = estimator(lambda _: KNeighborsClassifier(1, metric="cosine"))
+ridge = estimator(lambda x: RidgeClassifier(0.3 * _variance(x) * len(x) / min(x.shape)))
+svm_linear = estimator(lambda _: LinearSVC(random_state=0))
+svm_rbf = estimator(lambda x: SVC(gamma=1 / _variance(x)))
 
 
 def crc(training: np.ndarray, labels: np.ndarray, probes: np.ndarray) -> Work:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from classify_peers import estimator
 
 import lineament
 
@@ -44,3 +45,10 @@ def chi2(probes: np.ndarray, gallery: np.ndarray, metric: str) -> Work:
 def wpca(samples: np.ndarray, components: int) -> tuple[Callable[[], Any], Callable[..., Any]]:
     model = lineament.WPCA(components)
     return lambda: model.fit(samples), lambda fit: np.sqrt(fit.explained_variance_)
+
+
+nearest = estimator(lambda _: lineament.NearestNeighbor("cosine"))
+crc = estimator(lambda _: lineament.CRC())
+ridge = estimator(lambda _: lineament.Ridge())
+svm_linear = estimator(lambda _: lineament.SVM("linear"))
+svm_rbf = estimator(lambda _: lineament.SVM("rbf"))

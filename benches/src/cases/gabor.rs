@@ -17,36 +17,33 @@ pub fn add(suite: &mut Suite) {
         let (faces, gabor) = (data::faces(100, 114, 114)?, Gabor::default());
         bench.two_threads(|| gabor.describe_all(&faces)).map(drop)
     });
-    for (suffix, side) in [("", 114), ("/32x32", 32)] {
+    for (suffix, rows, columns) in data::SIZES {
+        let size = (rows, columns);
         suite.case(format!("gabor-feature{suffix}"), move |bench| {
-            describe(bench, side, &Gabor::default(), "gabor_peers.feature", 0.999)
+            describe(bench, size, &Gabor::default(), "gabor_peers.feature", 0.999)
         });
         suite.case(format!("gabor-c1{suffix}"), move |bench| {
-            describe(bench, side, &GaborC1::default(), "gabor_peers.c1", 0.999)
+            describe(bench, size, &GaborC1::default(), "gabor_peers.c1", 0.999)
         });
         suite.case(format!("lgbp{suffix}"), move |bench| {
-            encode(bench, side, &Lgbp::default(), "gabor_peers.lgbp")
+            encode(bench, size, &Lgbp::default(), "gabor_peers.lgbp")
         });
         suite.case(format!("hogom{suffix}"), move |bench| {
-            encode(bench, side, &Hogom::default(), "gabor_peers.hogom")
+            encode(bench, size, &Hogom::default(), "gabor_peers.hogom")
+        });
+        suite.case(format!("llgp{suffix}"), move |bench| {
+            let (face, bank) = (data::face(rows, columns)?, Bank::default());
+            let llgp = LlgpParams::default().fit(&data::faces(32, 114, 114)?)?;
+            bench.ours(|| llgp.encode(face.as_grey()))?;
+            bench.floor("its 40 magnitude maps", || bank.magnitudes(face.as_grey()));
+            Ok(())
         });
     }
-    suite.case("gabor-feature/12mp", |bench| {
-        let (image, gabor) = (data::face(3000, 4000)?, Gabor::default());
-        bench.ours(|| gabor.describe(image.as_grey()))?;
-        bench.floor("the pixels as floats, once for each filter", || {
-            (0..40).for_each(|_| drop(std::hint::black_box(image.as_grey().to_floats())));
+    for (suffix, size) in [("", (150, 150)), ("/101x77", (101, 77)), ("/1000x999", (1000, 999))] {
+        suite.case(format!("v1-like{suffix}"), move |bench| {
+            describe(bench, size, &V1Like::default(), "gabor_peers.v1", 0.99)
         });
-        Ok(())
-    });
-    suite.case("v1-like", |bench| describe(bench, 150, &V1Like::default(), "gabor_peers.v1", 0.99));
-    suite.case("llgp", |bench| {
-        let (faces, bank) = (data::faces(32, 114, 114)?, Bank::default());
-        let llgp = LlgpParams::default().fit(&faces)?;
-        bench.ours(|| llgp.encode(faces[0].as_grey()))?;
-        bench.floor("its 40 magnitude maps", || bank.magnitudes(faces[0].as_grey()));
-        Ok(())
-    });
+    }
 }
 
 fn bank(bench: &mut Bench, rows: usize, columns: usize) -> Result<()> {
@@ -58,19 +55,24 @@ fn bank(bench: &mut Bench, rows: usize, columns: usize) -> Result<()> {
 
 fn describe(
     bench: &mut Bench,
-    side: usize,
+    (rows, columns): (usize, usize),
     ours: &dyn Descriptor,
     peer: &str,
     least: f64,
 ) -> Result<()> {
-    let face = data::face(side, side)?;
+    let face = data::face(rows, columns)?;
     let feature = bench.input("image", &face)?.ours(|| ours.describe(face.as_grey()))?;
     bench.python("OpenCV + SciPy", peer)?.correlates(&feature, least)
 }
 
 /// Where two magnitudes are nearly equal, the cut-off of the peer's kernels decides a bit.
-fn encode(bench: &mut Bench, side: usize, ours: &dyn Operator, peer: &str) -> Result<()> {
-    let face = data::face(side, side)?;
+fn encode(
+    bench: &mut Bench,
+    (rows, columns): (usize, usize),
+    ours: &dyn Operator,
+    peer: &str,
+) -> Result<()> {
+    let face = data::face(rows, columns)?;
     let codes = bench.input("image", &face)?.ours(|| ours.encode(face.as_grey()))?;
     bench.python("OpenCV + SciPy", peer)?.mostly_equal(&codes, 0.8)
 }

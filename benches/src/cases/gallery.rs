@@ -1,7 +1,8 @@
 //! Enrolling in a gallery file, and identifying against it.
 
 use std::path::Path;
-use std::time::Instant;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use lineament::Gallery;
@@ -16,6 +17,7 @@ use crate::{Bench, Suite, data};
 pub fn add(suite: &mut Suite) {
     suite.case("recognise", recognise);
     suite.case("enroll/many", many);
+    suite.case("enroll/many/cli", many_files);
     for (name, each) in [("recognise/one-of-40-people", 10), ("recognise/one-of-400-people", 1)] {
         suite.case(name, move |bench| {
             let (path, faces) = (bench.folder().join("gallery.db"), data::faces(400, 112, 92)?);
@@ -70,27 +72,51 @@ fn recognise(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// Enrols `LINEAMENT_PICTURES` pictures (10,000 if unset), then one more person, then identifies.
-fn many(bench: &mut Bench) -> Result<()> {
+/// `LINEAMENT_PICTURES` pictures (10,000 if unset), made from LFW by shifts and mirrors.
+struct Crowd {
+    count: usize,
+    sources: Vec<Plane<u8>>,
+    labels: Vec<usize>,
+}
+
+impl Crowd {
     const COPIES: usize = 20;
-    let count = std::env::var("LINEAMENT_PICTURES").map_or(Ok(10_000), |count| count.parse())?;
-    let mut catalogue = Lfw::open(data::databases_with("lfw")?.join("lfw"))?.people(1.., 2)?;
-    catalogue.paths.truncate(usize::div_ceil(count, COPIES));
-    ensure!(COPIES * catalogue.paths.len() >= count, "LFW has too few pictures for that");
-    let sources = catalogue.load(|_, picture| {
-        let face = crop_centre(picture.as_grey(), Size::new(148, 124))?;
-        Ok(resize(face, Size::new(114, 95))?.into_bytes())
-    })?;
-    let made_up = |at: usize| {
-        let (source, copy) = (at / COPIES, at % COPIES);
+
+    fn new(bench: &mut Bench) -> Result<Self> {
+        let count =
+            std::env::var("LINEAMENT_PICTURES").map_or(Ok(10_000), |count| count.parse())?;
+        let mut catalogue = Lfw::open(data::databases_with("lfw")?.join("lfw"))?.people(1.., 2)?;
+        catalogue.paths.truncate(usize::div_ceil(count, Self::COPIES));
+        ensure!(Self::COPIES * catalogue.paths.len() >= count, "LFW has too few pictures for that");
+        let sources = catalogue.load(|_, picture| {
+            let face = crop_centre(picture.as_grey(), Size::new(148, 124))?;
+            Ok(resize(face, Size::new(114, 95))?.into_bytes())
+        })?;
+        bench.threads(2).within(300.0 * count as f64 / 1e5);
+        bench.note(format!("{count} pictures made from LFW by shifts and mirrors"));
+        Ok(Self { count, sources, labels: catalogue.labels })
+    }
+
+    /// A picture's person and pixels.
+    fn picture(&self, at: usize) -> (String, Plane<u8>) {
+        let (source, copy) = (at / Self::COPIES, at % Self::COPIES);
         let column = |column| copy / 6 + if copy % 2 == 0 { column } else { 91 - column };
-        let pixel = |row, across| sources[source][(row + copy / 2 % 3, column(across))];
-        Face::new(&format!("lfw {}", catalogue.labels[source]), "", &Plane::from_fn(112, 92, pixel))
+        let pixel = |row, across| self.sources[source][(row + copy / 2 % 3, column(across))];
+        (format!("lfw {}", self.labels[source]), Plane::from_fn(112, 92, pixel))
+    }
+}
+
+/// Enrols a crowd, then one more person, then identifies.
+fn many(bench: &mut Bench) -> Result<()> {
+    let crowd = Crowd::new(bench)?;
+    let made_up = |at: usize| {
+        let (name, crop) = crowd.picture(at);
+        Face::new(&name, "", &crop)
     };
     let path = bench.folder().join("gallery.db");
-    bench.threads(2).within(300.0 * count as f64 / 1e5).ours(|| {
+    bench.ours(|| {
         std::fs::File::create(&path)?;
-        let batches = ranges(count, 512).map(|batch| parallel::try_map(batch, made_up));
+        let batches = ranges(crowd.count, 512).map(|batch| parallel::try_map(batch, made_up));
         anyhow::Ok(Gallery::open_or_create(&path, None)?.enroll(batches)?)
     })?;
     let (probes, start) = (data::faces(400, 112, 92)?, Instant::now());
@@ -102,7 +128,40 @@ fn many(bench: &mut Bench) -> Result<()> {
         found[5..10].iter().any(|it| it.name.as_deref() == Some("0")),
         "the new person is lost"
     );
-    bench.note(format!("{count} pictures made from LFW by shifts and mirrors"));
-    bench.note(format!("one more person takes {added:.0?}, and each of 400 probes {each:.1?}"));
+    note_aftermath(bench, added, each);
     Ok(())
+}
+
+/// The same through the command, from a folder of files.
+fn many_files(bench: &mut Bench) -> Result<()> {
+    let (program, crowd) = (data::program("lineament")?, Crowd::new(bench)?);
+    let (people, path) = (bench.folder().join("people"), bench.folder().join("gallery.db"));
+    for at in 0..crowd.count {
+        let (name, crop) = crowd.picture(at);
+        std::fs::create_dir_all(people.join(&name))?;
+        let file = [b"P5 92 112 255\n", crop.as_slice()].concat();
+        std::fs::write(people.join(name).join(format!("{at}.pgm")), file)?;
+    }
+    let command = |verb: &str, source: &Path| {
+        let mut command = Command::new(&program);
+        command.arg(verb).arg(source).arg("--gallery").arg(&path).env("RAYON_NUM_THREADS", "2");
+        command
+    };
+    let printed = bench.ours_as_command(|| {
+        // A failure here shows as the command's.
+        let _ = std::fs::remove_file(&path);
+        command("enroll", &people)
+    })?;
+    ensure!(printed.starts_with("Enrolled"), "{printed}");
+    let start = Instant::now();
+    command("enroll", &data::orl_folder().join("s1")).args(["--name", "newcomer"]).output()?;
+    let added = start.elapsed();
+    let printed = String::from_utf8(command("identify", &data::orl_folder()).output()?.stdout)?;
+    ensure!(printed.contains("1.pgm\tnewcomer"), "the new person is lost");
+    note_aftermath(bench, added, (start.elapsed() - added) / 400);
+    Ok(())
+}
+
+fn note_aftermath(bench: &mut Bench, added: Duration, each: Duration) {
+    bench.note(format!("one more person takes {added:.0?}, and each of 400 probes {each:.1?}"));
 }

@@ -17,8 +17,7 @@ pub fn add(suite: &mut Suite) {
         let faces = data::faces(400, 114, 114)?;
         bench.two_threads(|| Hog::new(9, 8, 1)?.describe_all(&faces)).map(drop)
     });
-    for (suffix, rows, columns) in data::SIZES.into_iter().take(3).chain([("/1000x999", 1000, 999)])
-    {
+    for (suffix, rows, columns) in data::SIZES.into_iter().chain([("/1000x999", 1000, 999)]) {
         suite.case(format!("poem{suffix}"), move |bench| {
             let (face, poem) = (data::face(rows, columns)?, Poem::default());
             let ours = bench.input("image", &face)?.ours(|| poem.encode(face.as_grey()))?;

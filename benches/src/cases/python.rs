@@ -1,4 +1,4 @@
-//! The headline cases again, through the Python package and beside the same peers.
+//! Cases again, through the Python package and beside the same peers.
 
 use anyhow::{Result, ensure};
 use lineament::classify::chi_square_distances;
@@ -9,7 +9,7 @@ use lineament::preprocess::TanTriggs;
 use lineament::subspace::Pca;
 use lineament::{Recipe, Supervision};
 
-use super::linalg::{histograms, narrowed};
+use super::linalg::{histograms, narrowed, people, primitives};
 use crate::{Answer, Array, Bench, Suite, data};
 
 pub fn add(suite: &mut Suite) {
@@ -21,6 +21,40 @@ pub fn add(suite: &mut Suite) {
         let ours = ours(bench, "lbp", &rust)?;
         bench.python("scikit-image", "operators_peers.scikit")?.mostly_equal(&ours, 0.999)
     });
+    // At these sizes only the peer sets the target: a call's fixed cost is most of the smallest.
+    for (suffix, rows, columns) in data::SIZES.into_iter().skip(1) {
+        suite.case(format!("lbp{suffix}/python"), move |bench| {
+            let (face, method) = (data::face(rows, columns)?, "nri_uniform".parse()?);
+            bench.input("image", &face)?.parameter("method", "nri_uniform");
+            bench.parameter("points", 8).parameter("radius", 2);
+            let ours = ours(bench, "lbp", &local_binary_pattern(face.view(), 8, 2.0, method)?)?;
+            bench.python("scikit-image", "operators_peers.scikit")?.mostly_equal(&ours, 0.999)
+        });
+        suite.case(format!("tan-triggs{suffix}/python"), move |bench| {
+            let face = data::face(rows, columns)?;
+            let rust = TanTriggs::default().apply(face.as_grey())?;
+            let ours = ours(bench.input("image", &face)?, "tan_triggs", &rust)?;
+            bench.python("OpenCV + NumPy", "preprocess_peers.tan_triggs")?.close_to(&ours, 0.005)
+        });
+        suite.case(format!("hog{suffix}/python"), move |bench| {
+            let face = data::face(rows, columns)?;
+            let rust = lineament::gradient::Hog::default().describe(face.as_grey())?;
+            let ours = ours(bench.input("image", &face)?.parameter("block", 3), "hog", &rust)?;
+            bench.python("OpenCV", "gradient_peers.opencv_hog")?.correlates(&ours, 0.6)
+        });
+    }
+    for name in ["nearest", "crc", "ridge", "svm-linear", "svm-rbf"] {
+        for count in [20, 1200] {
+            suite.case(format!("{name}/{count}/python"), move |bench| {
+                let (all, function) = (primitives(count + count.min(400))?, name.replace('-', "_"));
+                bench.input("training", &all.select(0..count))?.input("labels", &people(count))?;
+                bench.input("probes", &all.select(count..all.len()))?;
+                let ours = bench.ours_in_python(&format!("python_peers.{function}"))?;
+                let peer = if name == "crc" { "NumPy" } else { "scikit-learn" };
+                bench.python(peer, &format!("classify_peers.{function}"))?.mostly_equal(&ours, 0.95)
+            });
+        }
+    }
     suite.case("tan-triggs/python", |bench| {
         let face = data::face(114, 114)?;
         bench.input("image", &face)?;

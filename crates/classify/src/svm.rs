@@ -13,7 +13,7 @@ use crate::classifier::{Classifier, check_positive};
 use crate::linear::Linear;
 use one_against_one::Pairwise;
 
-/// The most samples whose kernel matrix is formed whole: 256 MiB.
+/// The most samples whose kernel matrix is formed whole (256 MiB), unless they have more features.
 const LARGEST_GRAM: usize = 8192;
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-/// A file that takes its name only when it is whole.
+/// A file that takes its name only when it is whole. What a kill leaves is not hidden.
 pub struct Draft {
     path: PathBuf,
     file: tempfile::NamedTempFile,
@@ -15,6 +15,8 @@ impl Draft {
     pub fn new(path: &Path) -> Result<Self> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let file = tempfile::Builder::new()
+            .prefix("lineament-")
+            .suffix(".part")
             .make_in(folder.unwrap_or(".".as_ref()), |path| std::fs::File::create_new(path));
         let file = file.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Self { path: path.into(), file })

@@ -7,12 +7,12 @@ use clap::builder::NonEmptyStringValueParser;
 use lineament::core::parallel;
 use lineament::datasets::Labelled;
 use lineament::gallery::Face;
-use lineament::photo::Pick;
 use lineament::{Gallery, Recipe};
 use serde_json::json;
 
 use crate::console::{Console, counted};
-use crate::input::{self, BATCH, FaceOptions, Pictures, Reader};
+use crate::input::{self, BATCH, FaceOptions, Reader, StrictPickOption};
+use crate::listing::{self, Pictures};
 use crate::manage::contents;
 
 #[derive(clap::Args)]
@@ -40,9 +40,8 @@ pub struct Arguments {
     json: bool,
     #[command(flatten)]
     faces: FaceOptions,
-    /// Which face to take of several of like size: largest, centre, or its number from the left
-    #[arg(long, value_name = "WHICH")]
-    pick: Option<Pick>,
+    #[command(flatten)]
+    pick: StrictPickOption,
 }
 
 impl Arguments {
@@ -59,8 +58,13 @@ impl Arguments {
         let read = |Labelled { path, name }: &Labelled| {
             bar.inc(1);
             reader.read(path, |photo| {
-                let crop = photo.crop(self.pick.unwrap_or_default(), &reader.framing)?;
-                Face::new(name, &path.to_string_lossy(), &crop)
+                Face::from_photo(
+                    name,
+                    &path.to_string_lossy(),
+                    &photo,
+                    self.pick.pick(),
+                    &reader.framing,
+                )
             })
         };
         let batches = pictures.chunks(BATCH).map(|batch| {
@@ -98,7 +102,7 @@ impl Arguments {
     /// The pictures with their names, and how many files were passed over.
     fn pictures(&self, console: &mut Console) -> Result<(Vec<Labelled>, usize)> {
         let Some(name) = &self.name else {
-            let sources = self.sources.iter().map(|source| input::labelled(source, console));
+            let sources = self.sources.iter().map(|source| listing::labelled(source, console));
             let (pictures, passed_over): (Vec<_>, Vec<_>) = sources.collect::<Result<_>>()?;
             return Ok((pictures.concat(), passed_over.iter().sum()));
         };

@@ -15,7 +15,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::console::{Console, printable};
-use crate::input::{BATCH, FaceOptions, Pictures, Read, Reader};
+use crate::input::{BATCH, FaceOptions, Read, Reader};
+use crate::listing::Pictures;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

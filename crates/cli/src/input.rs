@@ -1,18 +1,18 @@
-//! From the arguments to crops.
+//! From paths to crops.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use lineament::core::Plane;
-use lineament::datasets::{self, Labelled, Walk};
+use lineament::datasets;
 use lineament::detect::Framing;
-use lineament::photo::{Faces, Photo, Pick, Unusable};
+use lineament::photo::{Faces, Photo, Pick, Unusable, common_framing};
 use lineament::{Error, Recipe};
 
-use crate::console::{Console, WrongCall, counted, printable};
+use crate::console::{Console, counted, printable};
 
 /// How many pictures are read, in parallel, before any is used.
 pub const BATCH: usize = 256;
@@ -45,6 +45,20 @@ pub struct PickOption {
     /// Which face to take of several: largest, centre, or its number from the left
     #[arg(long, default_value = "largest", value_name = "WHICH", help_heading = "Finding faces")]
     pub pick: Pick,
+}
+
+/// Which face is meant, for the commands that refuse to guess.
+#[derive(clap::Args)]
+pub struct StrictPickOption {
+    /// Which face to take of several of like size: largest, centre, or its number from the left
+    #[arg(long, value_name = "WHICH", help_heading = "Finding faces")]
+    pick: Option<Pick>,
+}
+
+impl StrictPickOption {
+    pub fn pick(&self) -> Pick {
+        self.pick.unwrap_or_default()
+    }
 }
 
 /// Reads pictures as the options say.
@@ -105,8 +119,7 @@ impl Reader {
     pub fn pair(&self, paths: &[PathBuf; 2], pick: Pick) -> Read<[Plane<u8>; 2]> {
         let [a, b] = paths.each_ref().map(|path| self.read(path, Ok));
         let photos = [a?, b?];
-        let crops = photos.iter().filter(|photo| photo.faces().is_none());
-        let framing = Framing::like(crops.map(|photo| photo.picture().clone()));
+        let framing = common_framing(&photos);
         let crop =
             |at: usize| photos[at].crop(pick, &framing).map_err(|error| blame(&paths[at], &error));
         Ok([crop(0)?, crop(1)?])
@@ -145,74 +158,6 @@ fn blame(path: &Path, error: &Error) -> datasets::Error {
         _ => "",
     };
     datasets::Error::invalid(path, format!("{error}{advice}"))
-}
-
-/// The pictures among some files and folders, met one at a time.
-pub struct Pictures<'a> {
-    roots: std::slice::Iter<'a, PathBuf>,
-    /// The current root, and whether it has given anything.
-    walk: Option<(&'a Path, Walk, bool)>,
-    pub passed_over: usize,
-}
-
-impl<'a> Pictures<'a> {
-    pub fn new(roots: &'a [PathBuf]) -> Self {
-        Self { roots: roots.iter(), walk: None, passed_over: 0 }
-    }
-
-    pub fn batch(&mut self, size: usize) -> Option<Vec<Read<PathBuf>>> {
-        Some(self.take(size).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
-    }
-}
-
-impl Iterator for Pictures<'_> {
-    type Item = Read<PathBuf>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if let Some((root, mut walk, fruitful)) = self.walk.take() {
-                if let Some(picture) = walk.next() {
-                    self.walk = Some((root, walk, true));
-                    return Some(picture);
-                }
-                self.passed_over += walk.passed_over();
-                if !fruitful {
-                    return Some(Err(datasets::Error::invalid(
-                        root,
-                        "the folder holds no pictures",
-                    )));
-                }
-            }
-            self.walk = self.roots.next().map(|root| (root.as_path(), Walk::new(root), false));
-            self.walk.as_ref()?;
-        }
-    }
-}
-
-/// The pictures of a folder with a sub-folder for each person, or of a `path,name` list, and how
-/// many files were passed over.
-pub fn labelled(source: &Path, console: &mut Console) -> Result<(Vec<Labelled>, usize)> {
-    let unnamed = |what: &str| {
-        let ways = "give a folder with a sub-folder for each person, or a `path,name` list";
-        WrongCall(format!("{}: {what}; {ways} (`enroll` also takes `--name`)", source.display()))
-    };
-    if source.is_file() && datasets::is_picture(source) {
-        bail!(unnamed("this picture has no name"));
-    }
-    if source.exists() && !source.is_dir() {
-        return Ok((datasets::read_names(source)?, 0));
-    }
-    let people = datasets::read_people(source)?;
-    let loose =
-        |problem: &datasets::Error| problem.path.is_file() && problem.path.parent() == Some(source);
-    match (&people.pictures[..], &people.problems[..]) {
-        ([], []) => bail!("{}: the folder holds no pictures", source.display()),
-        ([], problems) if problems.iter().all(loose) => {
-            bail!(unnamed("its pictures have no names"))
-        }
-        _ => people.problems.iter().for_each(|problem| console.problem(problem)),
-    }
-    Ok((people.pictures, people.passed_over))
 }
 
 pub fn has_suffix(path: &Path, suffix: &str) -> bool {

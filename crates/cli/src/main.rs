@@ -8,6 +8,7 @@ mod evaluate;
 mod explain;
 mod identify;
 mod input;
+mod listing;
 mod manage;
 mod recipes;
 mod verify;

@@ -27,7 +27,7 @@ pub struct Arguments {
     /// A list with two pictures in each row, in place of A and B
     #[arg(long, value_name = "FILE.csv", conflicts_with = "pictures")]
     pairs: Option<PathBuf>,
-    /// A gallery of pictures like these, whose recipe and people set the threshold
+    /// A gallery of pictures like these, whose people, if twenty or more, set the threshold
     #[arg(short, long, value_name = "FILE")]
     gallery: Option<PathBuf>,
     /// The false-accept rate: the share of pairs of different people that may be called the same

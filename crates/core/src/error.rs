@@ -112,6 +112,16 @@ impl Error {
         }
     }
 
+    /// Counts an item's position from the start of the whole, for a batch that begins at `first`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn shifted(self, first: usize) -> Self {
+        match self {
+            Self::Item { index, cause } => cause.at(first + index),
+            other => other,
+        }
+    }
+
     /// The error itself, without the batch positions around it.
     pub fn cause(&self) -> &Self {
         match self {

@@ -32,13 +32,15 @@ impl Walk {
     pub fn passed_over(&self) -> usize {
         self.passed_over
     }
+}
 
-    /// Whether a link leads to a folder above the root, from which the walk would come down into
-    /// the root again and meet every picture under another name.
-    fn leads_up(&self, entry: &DirEntry) -> bool {
-        let above = |target| self.root.canonicalize().is_ok_and(|root| root.starts_with(target));
-        entry.path_is_symlink() && entry.path().canonicalize().is_ok_and(above)
-    }
+/// Whether a walk leaves out an entry: a hidden one, or a link to a folder above the root, from
+/// which it would come down into the root again and meet every picture under another name.
+pub(crate) fn is_left_out(root: &Path, entry: &DirEntry) -> bool {
+    let above = |target| root.canonicalize().is_ok_and(|root| root.starts_with(target));
+    let linked_folder = entry.path_is_symlink() && entry.file_type().is_dir();
+    let leads_up = || linked_folder && entry.path().canonicalize().is_ok_and(above);
+    entry.depth() > 0 && (is_hidden(entry.path()) || leads_up())
 }
 
 fn is_hidden(path: &Path) -> bool {
@@ -53,7 +55,7 @@ impl Iterator for Walk {
         loop {
             match self.entries.next()? {
                 Ok(entry) if entry.file_type().is_dir() => {
-                    if entry.depth() == 0 || !(is_hidden(entry.path()) || self.leads_up(&entry)) {
+                    if !is_left_out(&self.root, &entry) {
                         continue;
                     }
                     self.entries.skip_current_dir();

@@ -38,7 +38,10 @@ impl Ranking {
                 nearest[owner] = similarity.max(nearest[owner]);
             }
             let level = |&own: &usize| nearest.iter().filter(|&&it| it >= nearest[own]).count();
-            (people.get(label).map(level), nearest.iter().fold(f32::NEG_INFINITY, |a, &b| a.max(b)))
+            (
+                people.get(label).map(level),
+                nearest.iter().fold(f32::NEG_INFINITY, |a, &b| a.max(b)).min(f32::MAX),
+            )
         };
         let (ranks, best): (Vec<_>, _) =
             similarities.chunks(gallery.len()).zip(probes).map(rank).unzip();

@@ -49,7 +49,7 @@ impl FromStr for Scheme {
 
 /// The samples that train and those that are tested, as ascending indices.
 ///
-/// Every constructor takes one label a sample, divides each class on its own, and puts every
+/// Every constructor but `by` takes one label a sample, divides each class on its own, and puts every
 /// sample on exactly one side. Every class trains in every split.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

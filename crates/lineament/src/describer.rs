@@ -5,11 +5,12 @@ use lineament_core::{
     common_size, parallel,
 };
 use lineament_pooling::{Assignment, Pooling, SemanticSets};
+use lineament_preprocess::{CowImage, mirror};
 use serde::{Deserialize, Serialize};
 
 use crate::join::{Piece, end_to_end, join};
 use crate::learned::{Learned, Supervision};
-use crate::prepare::{Prepared, same_image};
+use crate::prepare::{self, same_image};
 use crate::recipe::{Part, Recipe, Role};
 
 /// The fitted first half of a [`Recipe`], from an image to its description.
@@ -75,8 +76,8 @@ impl Describer {
         }
         let fit = |part: &Part| {
             let prepare = |&image: &Grey<'_>| {
-                let framed = Prepared::framed(image, crop, size)?;
-                Ok(Prepared::for_part(framed.as_grey(), part)?.into_image())
+                let framed = prepare::framed(image, crop, size)?;
+                Ok(prepare::for_part(framed.as_grey(), part)?.into_image())
             };
             let mut learned = None;
             if let Role::Learner = part.method.role() {
@@ -110,6 +111,20 @@ impl Describer {
         self.matrices(&greys(images), &|image| self.by_expert(image, mirrored))
     }
 
+    /// A row for each image and, if `mirror`, another for each mirror image after them.
+    pub(crate) fn describe_training(
+        &self,
+        images: &[Grey<'_>],
+        mirror: bool,
+    ) -> Result<Vec<Features>> {
+        let mut experts = self.describe_experts(images, false)?;
+        if mirror {
+            let mirrored = self.describe_experts(images, true)?;
+            experts.iter_mut().zip(&mirrored).try_for_each(|(rows, more)| rows.append(more))?;
+        }
+        Ok(experts)
+    }
+
     pub(crate) fn matrices(
         &self,
         images: &[Grey<'_>],
@@ -124,16 +139,16 @@ impl Describer {
 
     /// The code map of the first part, if its method is an operator.
     pub fn encode(&self, image: Grey<'_>) -> Result<Option<CodeMap>> {
-        let (framed, first) = (Prepared::framed(image, self.crop, self.size)?, &self.parts[0]);
-        let prepared = Prepared::for_part(framed.as_grey(), &first.part)?;
+        let (framed, first) = (prepare::framed(image, self.crop, self.size)?, &self.parts[0]);
+        let prepared = prepare::for_part(framed.as_grey(), &first.part)?;
         first.operator().map(|operator| operator.encode(prepared.as_grey())).transpose()
     }
 
     /// What each part sees in an image, for pictures that explain it.
     pub fn stages(&self, image: Grey<'_>) -> Result<Vec<Stages>> {
-        let framed = Prepared::framed(image, self.crop, self.size)?;
+        let framed = prepare::framed(image, self.crop, self.size)?;
         let stages = |fitted: &Fitted| {
-            let prepared = Prepared::for_part(framed.as_grey(), &fitted.part)?;
+            let prepared = prepare::for_part(framed.as_grey(), &fitted.part)?;
             let codes = fitted.encode(prepared.as_grey())?;
             Ok(Stages { prepared: prepared.into_image().into_floats(), codes })
         };
@@ -156,10 +171,10 @@ impl Describer {
         mirrored: bool,
         wanted: &dyn Fn(usize) -> bool,
     ) -> Result<Vec<Feature>> {
-        let framed = Prepared::framed(image, self.crop, self.size)?;
+        let framed = prepare::framed(image, self.crop, self.size)?;
         let flipped = OnceCell::new();
         let side = |flip: bool| match flip {
-            true => flipped.get_or_init(|| framed.mirrored()).as_grey(),
+            true => flipped.get_or_init(|| mirror(framed.as_grey())).as_grey(),
             false => framed.as_grey(),
         };
         let mut experts: Vec<Vec<Piece>> = (0..self.experts()).map(|_| Vec::new()).collect();
@@ -167,11 +182,11 @@ impl Describer {
         for run in runs.filter(|run| run.iter().any(|fitted| wanted(fitted.part.expert))) {
             let first = &run[0].part;
             let flip = mirrored && !first.keep_sides;
-            let prepared = Prepared::for_part(side(flip), first)?;
-            let other_way = first.add_mirror.then(|| Prepared::for_part(side(!flip), first));
+            let prepared = prepare::for_part(side(flip), first)?;
+            let other_way = first.add_mirror.then(|| prepare::for_part(side(!flip), first));
             let other_way = other_way.transpose()?;
             for fitted in run {
-                let describe = |image: &Prepared<'_>| fitted.describe(image.as_grey());
+                let describe = |image: &CowImage<'_>| fitted.describe(image.as_grey());
                 experts[fitted.part.expert].push(Piece {
                     part: &fitted.part,
                     feature: describe(&prepared)?,

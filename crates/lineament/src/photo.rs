@@ -17,12 +17,11 @@ use std::str::FromStr;
 
 use lineament_core::{AsGrey, Plane, Rect, Size, vectorized};
 use lineament_detect::{Face, Framing, search, search_unless_crop};
-use lineament_preprocess::resize;
+use lineament_preprocess::{gaussian_blur, resize, resize_to_floats};
 
+use crate::prepare::SMALLEST;
 use crate::{Gallery, Result, gallery};
 
-/// The least height and width of a picture.
-const SMALLEST: usize = 16;
 /// The longest side of a crop that is handed on; no recipe for faces sees more.
 const LONGEST: usize = 256;
 /// A picture in which no face is found is taken as a crop of something else up to this side.
@@ -173,6 +172,25 @@ impl Photo {
         let fitted = |side: usize| (side * LONGEST / rows.max(columns).max(LONGEST)).max(SMALLEST);
         Ok(resize(self.picture.as_grey(), Size::new(fitted(rows), fitted(columns)))?.into_bytes())
     }
+}
+
+/// How to cut out faces that are compared with each other: like those of the pictures that are crops.
+pub fn common_framing(photos: &[Photo]) -> Framing {
+    let crops = photos.iter().filter(|photo| photo.faces.is_none());
+    Framing::like(crops.map(|photo| photo.picture.clone()))
+}
+
+/// A crop's thumbnail less its shading, at unit length. Two copies of a picture have a product near 1.
+#[doc(hidden)]
+pub fn details(crop: &Plane<u8>) -> lineament_core::Result<Vec<f32>> {
+    let small = resize_to_floats(crop.as_grey(), Size::new(36, 30))?;
+    let mut details = gaussian_blur(small.as_grey(), 2.0)?.into_vec();
+    details
+        .iter_mut()
+        .zip(small.as_slice())
+        .for_each(|(shading, level)| *shading = level - *shading);
+    let length = lineament_linalg::dot(&details, &details).sqrt().max(1e-9);
+    Ok(details.into_iter().map(|detail| detail / length).collect())
 }
 
 impl Gallery {

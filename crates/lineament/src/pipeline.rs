@@ -1,5 +1,5 @@
 use lineament_classify::nearest_labels;
-use lineament_core::{AsGrey, Error, Features, Grey, Result};
+use lineament_core::{AsGrey, Error, Grey, Result};
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
@@ -65,29 +65,12 @@ impl Pipeline {
         take: &mut dyn FnMut(usize, DMatrix<f32>),
     ) -> Result<()> {
         for (first, batch) in (0..).step_by(BATCH).zip(probes.chunks(BATCH)) {
-            let experts =
-                self.describer.describe_experts(batch, false).map_err(|error| match error {
-                    Error::Item { index, cause } => cause.at(first + index),
-                    other => other,
-                })?;
+            let experts = self
+                .describer
+                .describe_experts(batch, false)
+                .map_err(|error| error.shifted(first))?;
             take(first, self.matcher.similarities(&experts)?);
         }
         Ok(())
-    }
-}
-
-impl Describer {
-    /// A row for each image and, if `mirror`, another for each mirror image after them.
-    pub(crate) fn describe_training(
-        &self,
-        images: &[Grey<'_>],
-        mirror: bool,
-    ) -> Result<Vec<Features>> {
-        let mut experts = self.describe_experts(images, false)?;
-        if mirror {
-            let mirrored = self.describe_experts(images, true)?;
-            experts.iter_mut().zip(&mirrored).try_for_each(|(rows, more)| rows.append(more))?;
-        }
-        Ok(experts)
     }
 }

@@ -54,6 +54,31 @@ impl From<Grey<'_>> for Image {
     }
 }
 
+/// An image that is copied only once it has to change.
+#[doc(hidden)]
+pub enum CowImage<'a> {
+    Borrowed(Grey<'a>),
+    Owned(Image),
+}
+
+impl CowImage<'_> {
+    pub fn into_image(self) -> Image {
+        match self {
+            Self::Borrowed(image) => image.into(),
+            Self::Owned(image) => image,
+        }
+    }
+}
+
+impl AsGrey for CowImage<'_> {
+    fn as_grey(&self) -> Grey<'_> {
+        match self {
+            Self::Borrowed(image) => *image,
+            Self::Owned(image) => image.as_grey(),
+        }
+    }
+}
+
 /// A pixel that can be interpolated as a real value.
 pub(crate) trait Pixel: Copy + Default + Into<f32> {
     /// The pixel nearest to a weighted mean of pixels.

@@ -14,7 +14,7 @@ mod warp;
 
 pub use equalize::equalize;
 pub use filter::{Kernel, gaussian_blur, separable_filter};
-pub use image::{Image, crop_centre, mirror};
+pub use image::{CowImage, Image, crop_centre, mirror};
 pub use resize::{resize, resize_to_floats};
 pub use similarity::{Point, Similarity};
 pub use step::Step;

@@ -5,13 +5,14 @@ use std::slice;
 use lineament::core::{AsGrey, Error, Size, parallel};
 use lineament::gabor;
 use lineament::operators::scikit::{self, Method};
+use lineament::preprocess::CowImage;
 use lineament::preprocess::{self as filters, Image, Point, Step};
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::prelude::*;
 
 use crate::array::{Numbers, Object, from_plane, numeric};
 use crate::error::Result;
-use crate::image::{Input, Loaded, Reading};
+use crate::image::{Input, Reading};
 use crate::parameters::Parsed;
 use crate::work::run;
 
@@ -19,7 +20,7 @@ use crate::work::run;
 pub fn on_image<T: Send + 'static>(
     image: &Object<'_>,
     reading: Reading,
-    work: impl FnOnce(Loaded<'_>) -> lineament::core::Result<T> + Send + 'static,
+    work: impl FnOnce(CowImage<'_>) -> lineament::core::Result<T> + Send + 'static,
 ) -> Result<T> {
     let input = Input::new(image, reading)?;
     run(image.py(), Input::cost(slice::from_ref(&input)), move || Ok(work(input.load()?)?))
@@ -54,10 +55,7 @@ pub fn local_binary_pattern<'py>(
 
 #[pyfunction]
 pub fn to_grey<'py>(image: &Object<'py>) -> Result<Object<'py>> {
-    let grey = on_image(image, Reading::Picture, |image| match image {
-        Loaded::Borrowed(image) => Ok(image.into()),
-        Loaded::Owned(image) => Ok(image),
-    })?;
+    let grey = on_image(image, Reading::Picture, |image| Ok(image.into_image()))?;
     Ok(from_image(image.py(), grey))
 }
 

@@ -5,17 +5,14 @@ use std::path::PathBuf;
 use lineament::core::{AsGrey, Error, Plane, parallel};
 use lineament::detect::Framing;
 use lineament::gallery::{self, Face, Far, Identity, Verdict};
-use lineament::photo::{Faces, Photo, Pick};
+use lineament::photo::{Faces, Photo, Pick, common_framing};
 use pyo3::prelude::*;
 
 use crate::array::Object;
 use crate::error::Result;
-use crate::image::{Input, Reading};
+use crate::image::{BATCH, Input, Reading};
 use crate::recipe::AnyRecipe;
 use crate::work::{LONG, run};
-
-/// How many pictures are held at once.
-const BATCH: usize = 1024;
 
 /// Pictures, and how to take a face from each.
 pub struct Photos {
@@ -40,28 +37,30 @@ impl FromPyObject<'_, '_> for Photos {
 }
 
 impl Photos {
-    /// What `take` makes of each picture's number and crop, a batch at a time.
+    /// What `take` makes of each picture's number and photo, a batch at a time.
     fn batches<T: Send>(
         &self,
-        framing: &Framing,
-        take: impl Fn(usize, Plane<u8>) -> lineament::Result<T> + Sync,
+        take: impl Fn(usize, Photo) -> lineament::Result<T> + Sync,
     ) -> impl Iterator<Item = Result<Vec<T>>> {
         let read = move |index: usize| {
-            self.inputs[index].at(index, |image| {
-                let photo = Photo::new(image.as_grey().to_bytes(), self.faces)?;
-                take(index, photo.crop(self.pick, framing)?)
-            })
+            self.inputs[index]
+                .at(index, |image| take(index, Photo::new(image.as_grey().to_bytes(), self.faces)?))
         };
         let count = self.inputs.len();
         let batches = (0..count).step_by(BATCH);
         batches.map(move |first| parallel::try_map(first..count.min(first + BATCH), &read))
     }
 
-    fn pair(&self, framing: &Framing) -> Result<[Plane<u8>; 2]> {
-        let crops = self.batches(framing, |_, crop| Ok(crop)).next().transpose()?;
-        let wrong =
-            |crops: Vec<_>| Error::Length { what: "images", expected: 2, found: crops.len() };
-        Ok(crops.unwrap_or_default().try_into().map_err(wrong)?)
+    fn pair(&self) -> Result<[Plane<u8>; 2]> {
+        Error::same_length("images", 2, self.inputs.len())?;
+        let photos = self.batches(|_, photo| Ok(photo)).collect::<Result<Vec<_>>>()?.concat();
+        let framing = common_framing(&photos);
+        let crop = |index: usize| {
+            photos[index]
+                .crop(self.pick, &framing)
+                .map_err(|error| self.inputs[index].blame(index, error))
+        };
+        Ok([crop(0)?, crop(1)?])
     }
 }
 
@@ -100,8 +99,14 @@ impl Gallery {
             let existing = path.exists().then(open).transpose()?;
             let framing = existing.as_ref().map(lineament::Gallery::framing).transpose()?;
             let framing = framing.unwrap_or_default();
-            let mut batches = photos.batches(&framing, |index, crop| {
-                Face::new(&names[index], &photos.inputs[index].source(), &crop)
+            let mut batches = photos.batches(|index, photo| {
+                Face::from_photo(
+                    &names[index],
+                    &photos.inputs[index].source(),
+                    &photo,
+                    photos.pick,
+                    &framing,
+                )
             });
             // A new file is made only once there are faces to put in it.
             let first = batches.next().transpose()?.map(Ok);
@@ -152,7 +157,7 @@ impl Snapshot {
         run(py, LONG, move || {
             let (Self(recognizer, framing), far) = (this.get(), Far::new(far)?);
             let mut all = Vec::new();
-            for crops in photos.batches(framing, |_, crop| Ok(crop)) {
+            for crops in photos.batches(|_, photo| photo.crop(photos.pick, framing)) {
                 let identities = recognizer.identify(&crops?, top as usize, far)?;
                 all.extend(identities.into_iter().map(identified));
             }
@@ -175,7 +180,7 @@ pub fn verify(
 ) -> Result<(bool, f32, f64)> {
     let Verdict { same, similarity, false_accept_rate, .. } = run(py, LONG, move || {
         let (among, far) = (among.as_ref().map(Py::get), Far::new(far)?);
-        let [first, second] = photos.pair(among.map_or(&Framing::default(), |among| &among.1))?;
+        let [first, second] = photos.pair()?;
         Ok(match among {
             Some(among) => among.0.verify(&first, &second, far)?,
             None => gallery::verify(&first, &second, far)?,

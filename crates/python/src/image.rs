@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use lineament::core::{AsGrey, Error, Grey, Plane, Size, View, parallel, vectorized};
 use lineament::datasets::{grey_from_bytes, grey_from_floats, read_grey};
-use lineament::preprocess::Image;
+use lineament::linalg::ranges;
+use lineament::preprocess::{CowImage, Image};
 use numpy::{PyUntypedArray, prelude::*};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -14,6 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::array::{Numbers, Object, numeric, wrong_shape};
 use crate::error::{Exception, Result};
+
+/// How many pictures are held at once.
+pub const BATCH: usize = 1024;
 
 /// A typical file's pixels, for judging the work before it is read.
 const PIXELS_OF_A_FILE: usize = 1 << 20;
@@ -34,21 +38,6 @@ pub enum Reading {
 pub enum Input {
     Array { numbers: Numbers, channels: usize, reading: Reading },
     File(PathBuf),
-}
-
-/// An image that is copied only if it had to change.
-pub enum Loaded<'a> {
-    Borrowed(Grey<'a>),
-    Owned(Image),
-}
-
-impl AsGrey for Loaded<'_> {
-    fn as_grey(&self) -> Grey<'_> {
-        match self {
-            Self::Borrowed(image) => *image,
-            Self::Owned(image) => image.as_grey(),
-        }
-    }
 }
 
 pub fn is_path(object: &Object<'_>) -> PyResult<bool> {
@@ -118,14 +107,14 @@ impl Input {
         pixels.fold(0, usize::saturating_add) / if inputs.len() == 1 { 8 } else { 1 }
     }
 
-    pub fn load(&self) -> lineament::Result<Loaded<'_>> {
+    pub fn load(&self) -> lineament::Result<CowImage<'_>> {
         let (numbers, channels, reading) = match self {
-            Self::File(path) => return Ok(Loaded::Owned(Image::Bytes(read_grey(path)?))),
+            Self::File(path) => return Ok(CowImage::Owned(Image::Bytes(read_grey(path)?))),
             Self::Array { numbers, channels, reading } => (numbers, *channels, *reading),
         };
         let samples = match numbers {
-            Numbers::Bytes(lent) => Loaded::Borrowed(Grey::Bytes(lent.view())),
-            Numbers::Singles(lent) => Loaded::Borrowed(Grey::Floats(lent.view())),
+            Numbers::Bytes(lent) => CowImage::Borrowed(Grey::Bytes(lent.view())),
+            Numbers::Singles(lent) => CowImage::Borrowed(Grey::Floats(lent.view())),
             Numbers::Doubles(lent) => floats(vectorized!(lent.view().map(|value| value as f32))),
         };
         let size = Size::new(numbers.size().rows, numbers.size().columns / channels);
@@ -142,20 +131,24 @@ impl Input {
             }
             _ => return Ok(samples),
         };
-        Ok(Loaded::Owned(Image::Bytes(bytes)))
+        Ok(CowImage::Owned(Image::Bytes(bytes)))
     }
 
     /// Does `work` on the image, which is item `index` of a batch. An error says which it is.
     pub fn at<'a, T>(
         &'a self,
         index: usize,
-        work: impl FnOnce(Loaded<'a>) -> lineament::Result<T>,
+        work: impl FnOnce(CowImage<'a>) -> lineament::Result<T>,
     ) -> Result<T> {
-        self.load().and_then(work).map_err(|error| match (self, error) {
+        self.load().and_then(work).map_err(|error| self.blame(index, error))
+    }
+
+    pub fn blame(&self, index: usize, error: lineament::Error) -> Exception {
+        match (self, error) {
             (_, named @ lineament::Error::File(_)) => named.into(),
             (Self::File(path), error) => Exception::about(path.display(), &error),
             (_, error) => Exception::about(format!("item {index}"), &error),
-        })
+        }
     }
 
     /// The path of a file; an array has none.
@@ -163,13 +156,25 @@ impl Input {
         if let Self::File(path) = self { path.to_string_lossy() } else { "".into() }
     }
 
-    pub fn load_all(inputs: &[Self]) -> Result<Vec<Loaded<'_>>> {
+    pub fn load_all(inputs: &[Self]) -> Result<Vec<CowImage<'_>>> {
         parallel::try_map(inputs.iter().enumerate(), |(index, input)| input.at(index, Ok))
+    }
+
+    /// Hands `work` each batch of images with the first one's index, so that few are held at once.
+    pub fn in_batches(
+        inputs: &[Self],
+        mut work: impl FnMut(usize, &[CowImage<'_>]) -> lineament::core::Result<()>,
+    ) -> Result<()> {
+        for batch in ranges(inputs.len(), BATCH) {
+            let images = parallel::try_map(batch.clone(), |index| inputs[index].at(index, Ok))?;
+            work(batch.start, &images).map_err(|error| error.shifted(batch.start))?;
+        }
+        Ok(())
     }
 }
 
-fn floats<'a>(plane: Plane<f32>) -> Loaded<'a> {
-    Loaded::Owned(Image::Floats(plane))
+fn floats<'a>(plane: Plane<f32>) -> CowImage<'a> {
+    CowImage::Owned(Image::Floats(plane))
 }
 
 /// Whether an image runs from 0 to 1, allowing for the overshoot of resampling.

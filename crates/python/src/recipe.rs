@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use lineament::core::{AsGrey, CodeMap, Descriptor, Error, Layer, parallel};
+use lineament::nalgebra::DMatrix;
 use lineament::{Recipe, Supervision};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -160,13 +161,26 @@ impl Pipeline {
     fn similarities<'py>(this: Py<Self>, images: &Object<'py>) -> Result<Object<'py>> {
         let inputs = Input::all(images, Reading::Picture)?;
         check_room(inputs.len(), this.get().0.classes().len())?;
-        let work = move || Ok(this.get().0.similarities(&Input::load_all(&inputs)?)?);
+        let work = move || {
+            let mut all = DMatrix::zeros(inputs.len(), this.get().0.classes().len());
+            Input::in_batches(&inputs, |first, images| {
+                all.rows_mut(first, images.len()).copy_from(&this.get().0.similarities(images)?);
+                Ok(())
+            })?;
+            Ok(all)
+        };
         Ok(from_matrix(images.py(), run(images.py(), LONG, work)?))
     }
 
     fn predict<'py>(this: Py<Self>, images: &Object<'py>) -> Result<Bound<'py, PyArray1<usize>>> {
         let inputs = Input::all(images, Reading::Picture)?;
-        let work = move || Ok(this.get().0.predict(&Input::load_all(&inputs)?)?);
+        let work = move || {
+            let mut all = Vec::new();
+            Input::in_batches(&inputs, |_, images| {
+                this.get().0.predict(images).map(|labels| all.extend(labels))
+            })?;
+            Ok(all)
+        };
         Ok(run(images.py(), LONG, work)?.into_pyarray(images.py()))
     }
 

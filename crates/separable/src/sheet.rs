@@ -102,8 +102,12 @@ impl Sheet {
         self
     }
 
-    /// The mean of a function of the values.
-    fn mean(&self, of: impl Fn(f32) -> f32) -> f32 {
+    /// The mean of the values.
+    pub fn mean(&self) -> f32 {
+        self.mean_of(|value| value)
+    }
+
+    fn mean_of(&self, of: impl Fn(f32) -> f32) -> f32 {
         // Summing differences from one value makes the mean of a flat sheet exact.
         let first = of(self.row(0)[0]);
         let mut sums = vec![0.0; self.stride];
@@ -116,7 +120,7 @@ impl Sheet {
     /// Subtracts the mean.
     #[must_use]
     pub fn centred(self) -> Self {
-        let mean = self.mean(|value| value);
+        let mean = self.mean();
         self.map(|value| value - mean)
     }
 
@@ -124,7 +128,7 @@ impl Sheet {
     #[must_use]
     pub fn standardized(self) -> Self {
         let centred = self.centred();
-        let deviation = centred.mean(|value| value * value).sqrt();
+        let deviation = centred.mean_of(|value| value * value).sqrt();
         let factor = if deviation > 0.0 { deviation.recip() } else { 0.0 };
         centred.map(|value| value * factor)
     }

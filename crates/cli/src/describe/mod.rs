@@ -5,11 +5,13 @@ mod matrix;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use lineament::core::{AsGrey, Descriptor, Feature, parallel};
+use lineament::core::{self, AsGrey, Descriptor, Grey, parallel};
+use lineament::preprocess::{Image, crop_centre, resize_to_floats};
 use lineament::{Describer, Recipe, Supervision, datasets};
 
 use crate::console::{Console, counted};
-use crate::input::{self, BATCH, FaceOptions, PickOption, Pictures, Read, Reader};
+use crate::input::{self, BATCH, FaceOptions, PickOption, Read, Reader};
+use crate::listing::Pictures;
 use matrix::{Matrix, Row};
 
 /// How many pictures each thread describes between writes.
@@ -50,7 +52,7 @@ impl Arguments {
         let describe = |path: Read<PathBuf>| {
             bar.inc(1);
             let path = path?;
-            let feature = self.describe(&path, &reader, &describer)?;
+            let feature = self.with_face(&path, &reader, |face| describer.describe(face))?;
             Ok(matrix.row(path, feature))
         };
         let mut first_length = None;
@@ -76,13 +78,29 @@ impl Arguments {
         console.print(format_args!("Wrote {} of {length} values to {files}", counted(count, "row")))
     }
 
-    /// A crop is described at its own size, as the library would.
-    fn describe(&self, path: &Path, reader: &Reader, describer: &Describer) -> Read<Feature> {
+    /// Hands `work` the face. A crop keeps its own size, as it would in the library.
+    fn with_face<T>(
+        &self,
+        path: &Path,
+        reader: &Reader,
+        work: impl FnOnce(Grey) -> core::Result<T>,
+    ) -> Read<T> {
         reader.read(path, |photo| {
             let (face, picture) = (photo.face(self.pick.pick)?, photo.picture());
             let cut = face.map(|face| face.cut(picture.view(), &reader.framing)).transpose()?;
-            Ok(describer.describe(cut.as_ref().unwrap_or(picture).as_grey())?)
+            Ok(work(cut.as_ref().unwrap_or(picture).as_grey())?)
         })
+    }
+
+    /// No more of a training picture than the recipe sees, so that large ones fit in memory.
+    fn reduced(&self, face: Grey) -> core::Result<Image> {
+        match (self.recipe.crop, self.recipe.size) {
+            (Some(crop), _) => Ok(crop_centre(face, crop)?.into()),
+            (None, Some(size)) if face.size().area() > 1 << 16 => {
+                resize_to_floats(face, size).map(Image::Floats)
+            }
+            _ => Ok(face.into()),
+        }
     }
 
     /// Learns from pictures spread evenly over the training set, if the recipe learns at all.
@@ -95,7 +113,9 @@ impl Arguments {
             let paths: Vec<_> = Pictures::new(sources).step_by(step).collect();
             let reader = Reader::new(&self.faces)?;
             let read = parallel::map(paths, |path| {
-                path.and_then(|path| Ok((reader.crop(&path, self.pick.pick)?, path)))
+                path.and_then(|path| {
+                    Ok((self.with_face(&path, &reader, |face| self.reduced(face))?, path))
+                })
             });
             if let Some(Err(problem)) = read.first().filter(|_| read.iter().all(Result::is_err)) {
                 bail!("no picture could be used to learn from: {problem}");
@@ -107,6 +127,8 @@ impl Arguments {
             if self.train.is_none() {
                 console.note("This recipe learns: only runs with the same --train are comparable");
             }
+        } else if self.train.is_some() {
+            console.note("This recipe learns nothing, so --train was not read");
         }
         Ok(self.recipe.describer(&crops, Supervision::Labels(&labels))?)
     }

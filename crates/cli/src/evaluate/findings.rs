@@ -5,16 +5,15 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use lineament::classify::cosine_similarities;
-use lineament::core::{AsGrey, Feature, Features, Size, parallel};
+use lineament::core::{Feature, Features, parallel};
 use lineament::experiment::Identification;
-use lineament::preprocess::{gaussian_blur, resize};
+use lineament::photo::details;
 use serde::Serialize;
 
 use super::Sample;
 
 /// Two pictures are one if the details of their thumbnails correlate this well.
 const SAME_PICTURE: f32 = 0.985;
-const THUMBNAIL: Size = Size::new(36, 30);
 
 /// Whom a held-out picture was taken for.
 pub struct Outcome<'a> {
@@ -142,22 +141,20 @@ pub struct Duplicate<'a> {
     pub position: usize,
 }
 
-/// Each picture that repeats an earlier one, perhaps resized or saved again, with the first such.
+/// Each picture that repeats an earlier one, perhaps resized or saved again, with the first such
+/// of the same name, or else of any.
 pub(super) fn duplicates(samples: &[Sample]) -> Result<Vec<Duplicate<'_>>> {
     let details = Features::new(parallel::each(samples, |sample| {
-        let small = resize(sample.face.as_grey().to_floats().as_grey(), THUMBNAIL)?.into_floats();
-        let shading = gaussian_blur(small.as_grey(), 2.0)?;
-        Feature::from_floats(
-            small.as_slice().iter().zip(shading.as_slice()).map(|(a, b)| a - b).collect(),
-        )
+        Feature::from_floats(details(&sample.face)?)
     })?)?;
     let mut duplicates = Vec::new();
     for start in (0..samples.len()).step_by(512) {
         let end = samples.len().min(start + 512);
         let alike = cosine_similarities(&details.select(0..end), &details.select(start..end))?;
         for (position, column) in (start..).zip(alike.column_iter()) {
-            let first = column.iter().take(position).position(|&alike| alike > SAME_PICTURE);
             let copy = &samples[position];
+            let twins = (0..position).filter(|&earlier| column[earlier] > SAME_PICTURE);
+            let first = twins.min_by_key(|&earlier| samples[earlier].name != copy.name);
             duplicates.extend(first.map(|first| Duplicate {
                 original: &samples[first],
                 copy,

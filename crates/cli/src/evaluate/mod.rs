@@ -13,14 +13,14 @@ use lineament::core::{AsGrey, Plane, parallel};
 use lineament::datasets::Labelled;
 use lineament::detect::FACE_SIZE;
 use lineament::eval::{Scheme, Split};
-use lineament::photo::Pick;
 use lineament::preprocess::resize;
 use lineament::{Experiment, Recipe};
 use serde::Serialize;
 
 use crate::console::Console;
 use crate::draft::Draft;
-use crate::input::{self, FaceOptions, Reader};
+use crate::input::{self, FaceOptions, Reader, StrictPickOption};
+use crate::listing;
 use findings::{Confusion, Duplicate, Outcome, Person, Suspect};
 
 /// Cross-validation compares every picture with every other.
@@ -53,9 +53,8 @@ pub struct Arguments {
     json: bool,
     #[command(flatten)]
     faces: FaceOptions,
-    /// Which face to take of several of like size: largest, centre, or its number from the left
-    #[arg(long, value_name = "WHICH")]
-    pick: Option<Pick>,
+    #[command(flatten)]
+    pick: StrictPickOption,
 }
 
 /// A usable picture.
@@ -123,7 +122,7 @@ impl Arguments {
 
     /// The faces as a gallery would hold them, and what was wrong with the other pictures.
     fn samples(&self, console: &mut Console) -> Result<(Vec<Sample>, Vec<String>)> {
-        let (pictures, passed_over) = input::labelled(&self.source, console)?;
+        let (pictures, passed_over) = listing::labelled(&self.source, console)?;
         if pictures.len() > MOST_PICTURES {
             let (source, count) = (self.source.display(), pictures.len());
             bail!("{source}: {count} pictures are past the limit of {MOST_PICTURES}; give a part");
@@ -133,7 +132,7 @@ impl Arguments {
         let read = parallel::map(pictures, |Labelled { path, name }| {
             bar.inc(1);
             reader.read(&path, |photo| {
-                let crop = photo.crop(self.pick.unwrap_or_default(), &reader.framing)?;
+                let crop = photo.crop(self.pick.pick(), &reader.framing)?;
                 let face = resize(crop.as_grey(), FACE_SIZE)?.into_bytes();
                 Ok(Sample { image: path.display().to_string(), name, face })
             })

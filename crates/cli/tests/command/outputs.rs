@@ -83,3 +83,23 @@ fn a_face_agrees_with_itself_more_than_with_another() {
     assert!(yellow("s1") > 100 && yellow("s2") < 0);
     desk.run("explain people/s1/1.png -r sph-pca-nn -o out.png", 0);
 }
+
+#[test]
+fn a_copy_under_the_same_name_stays_out_of_the_folds_beside_one_under_another() {
+    let desk = Desk::new(4, 4);
+    for copy in ["people/s2/x.png", "people/s2/y.png"] {
+        desk.save(copy, &orl(1, 1));
+    }
+    let result = desk.run("evaluate people -r lbph --json", 0).json();
+    assert_eq!([&result["images"], &result["tested"]], [18, 17]);
+}
+
+#[test]
+fn a_recipe_learns_from_large_crops_at_their_own_size() {
+    let desk = Desk::new(0, 0);
+    desk.save("large/a.png", &imageops::resize(&orl(1, 1), 400, 400, imageops::Triangle));
+    let recipe = "crop = [300, 300]\n[[feature]]\nmethod.lbp = {}\npooling.sets.entropy = [2, 4]";
+    desk.write("learning.toml", recipe);
+    let run = desk.run("describe large -r learning.toml --faces cropped -o out.npy", 0);
+    assert!(run.stdout.contains("Wrote 1 row"), "{}", run.stdout);
+}

@@ -79,3 +79,21 @@ fn a_photo_without_a_face_is_refused_but_crops_of_textures_work() {
     desk.run("identify probe.png -g g.db --faces find", 1);
     desk.run("identify wall.png -g g.db --faces cropped", 0);
 }
+
+#[test]
+fn photos_are_enrolled_once_even_as_the_framing_moves() {
+    let desk = Desk::new(0, 0);
+    for (person, picture) in [2, 3, 5].into_iter().flat_map(|n| (1..=3).map(move |m| (n, m))) {
+        let tight = imageops::crop_imm(&orl(person, picture), 8, 28, 76, 76).to_image();
+        desk.save(&format!("crops/s{person}/{picture}.png"), &tight);
+        desk.save(
+            &format!("photos/s{person}/{picture}.png"),
+            &photo(&[(person, picture + 3, 200, 150)]),
+        );
+    }
+    desk.run("enroll crops -g g.db", 0);
+    let added = || desk.run("enroll photos -g g.db --json", 0).json()["added"].clone();
+    assert_eq!([added(), added(), added()], [9, 0, 0]);
+    desk.save("photos/s2/1.png", &photo(&[(2, 9, 200, 150)]));
+    assert_eq!(added(), 1, "another picture under an old name is new");
+}

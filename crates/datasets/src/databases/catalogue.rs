@@ -26,9 +26,24 @@ impl Catalogue {
         prepare: impl Fn(usize, Plane<u8>) -> lineament_core::Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let load = |(index, path): (usize, &PathBuf)| {
-            prepare(index, read(path)?).map_err(|error| Error::new(path, error))
+            let prepared = prepare(index, read(path).map_err(Failure::File)?);
+            prepared.map_err(|error| Failure::File(Error::new(path, error)))
         };
-        parallel::map(self.paths.iter().enumerate(), load).into_iter().collect()
+        parallel::try_map(self.paths.iter().enumerate(), load).map_err(|failure| match failure {
+            Failure::File(error) => error,
+            Failure::Stopped(error) => Error::new(&self.paths[0], error),
+        })
+    }
+}
+
+enum Failure {
+    File(Error),
+    Stopped(lineament_core::Error),
+}
+
+impl From<lineament_core::Error> for Failure {
+    fn from(error: lineament_core::Error) -> Self {
+        Self::Stopped(error)
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use lineament_eval::Split;
 
 use super::Catalogue;
-use super::tree::{Tree, name, rows, wrong_line};
+use super::lines::{rows, wrong_line};
+use super::tree::{Tree, name};
 use crate::{Error, Result};
 
 const ADVICE: &str = "The grey FERET pictures are given on application: \

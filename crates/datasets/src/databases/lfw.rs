@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use lineament_eval::{Pair, PairFold};
 
 use super::Catalogue;
-use super::tree::{Tree, name, picture_stem, rows, wrong_line};
+use super::lines::{rows, wrong_line};
+use super::tree::{Tree, name, picture_stem};
 use crate::{Error, Result};
 
 const ADVICE: &str = "Get LFW-a from https://talhassner.github.io/home/projects/lfwa/ and the lists \

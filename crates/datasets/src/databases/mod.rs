@@ -1,7 +1,8 @@
 //! The standard face databases, as they are distributed.
 //!
 //! Each is opened from a folder that holds its files at any depth and in either letter case.
-//! Opening reads no pixels. A folder without any of the pictures gives [`Cause::Absent`], and one
+//! Opening reads no pixels, except of AR's one picture that is known to be damaged. A folder without
+//! any of the pictures gives [`Cause::Absent`], and one
 //! that lacks some gives [`Cause::Incomplete`], so no figure is ever measured on a part.
 //!
 //! ```no_run
@@ -21,6 +22,7 @@ mod ar;
 mod catalogue;
 mod feret;
 mod lfw;
+mod lines;
 mod mat;
 mod orl;
 mod tree;

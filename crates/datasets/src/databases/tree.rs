@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::Catalogue;
+use crate::folder::is_left_out;
 use crate::{Cause, Error, Result};
 
 const PICTURES: [&str; 7] = ["bmp", "jpeg", "jpg", "pgm", "png", "tif", "tiff"];
@@ -30,32 +31,12 @@ pub fn picture_stem(path: &Path) -> Option<String> {
     PICTURES.contains(&suffix).then(|| stem.into())
 }
 
-/// The lines of a list that are not blank, each with its number and its fields.
-pub fn rows(path: &Path) -> Result<Vec<(usize, Vec<String>)>> {
-    let bytes = std::fs::read(path).map_err(|error| Error::new(path, error))?;
-    let fields = |line: &str| -> Vec<String> {
-        let fields = line.split(|at: char| at.is_whitespace() || ",;\"\u{feff}".contains(at));
-        fields.filter(|field| !field.is_empty()).map(String::from).collect()
-    };
-    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
-    let rows = (1..).zip(text.split(['\n', '\r']).map(fields));
-    Ok(rows.filter(|row| !row.1.is_empty()).collect())
-}
-
-/// Blames one line of a list.
-pub fn wrong_line(path: &Path, line: usize, expected: &str) -> Error {
-    Error::new(path, Cause::Line { line, problem: format!("expected {expected}") })
-}
-
 impl Tree {
     /// A folder that does not exist has no files.
     pub fn walk(folder: &Path) -> Result<Self> {
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        let shown = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
         let mut files = Vec::new();
-        for entry in walk.filter_entry(shown) {
+        for entry in walk.filter_entry(|entry| !is_left_out(folder, entry)) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
                 Ok(_) => {}

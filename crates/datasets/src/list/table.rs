@@ -1,5 +1,6 @@
 //! A list of pictures as a spreadsheet saves it.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -42,6 +43,12 @@ impl<'a> Table<'a> {
         table.rows = rows.split_off(first);
         let filled = |row: &&Row| row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1;
         if let Some(header) = rows.iter().rfind(filled) {
+            // A row with a mistyped or unreadable file is no header, and must not vanish as one.
+            for column in table.picture_columns(&table.rows[0]) {
+                if header.cells.get(column).is_some_and(|cell| table.is_file_name(cell)) {
+                    table.picture(header, column)?;
+                }
+            }
             let plain =
                 |cell: &String| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
             table.header = header.cells.iter().map(plain).collect();
@@ -65,6 +72,12 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Headers such as `file.name` and `image.path` have longer endings.
+    fn is_file_name(&self, cell: &str) -> bool {
+        let path = Path::new(cell);
+        path.extension().is_some_and(|ending| ending.len() == 3 || self.resolve(cell).is_file())
+    }
+
     /// The columns in which a row names pictures.
     pub fn picture_columns(&self, row: &Row) -> impl Iterator<Item = usize> {
         (0..row.cells.len()).filter(|&column| self.is_picture(&row.cells[column]))
@@ -72,9 +85,9 @@ impl<'a> Table<'a> {
 
     /// The other columns that hold anything.
     pub fn other_columns(&self, picture: usize) -> Vec<usize> {
-        let width = self.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-        let used = |column: usize| self.rows.iter().any(|row| self.cell(row, column, "").is_ok());
-        (0..width).filter(|&column| column != picture && used(column)).collect()
+        let cells = self.rows.iter().flat_map(|row| row.cells.iter().enumerate());
+        let used = cells.filter(|&(column, cell)| column != picture && !cell.is_empty());
+        used.map(|(column, _)| column).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn cell<'r>(&self, row: &'r Row, column: usize, what: &str) -> Result<&'r str> {

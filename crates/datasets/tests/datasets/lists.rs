@@ -85,3 +85,12 @@ fn pairs_may_have_further_columns() {
         read(list, |list, folder| Ok((read_pairs(list)?, folder.to_owned()))).unwrap();
     assert_eq!(pairs, [[folder.join("a/1.png"), folder.join("b 2.png")]]);
 }
+
+#[test]
+fn a_mistyped_first_row_is_not_taken_for_the_header() {
+    for text in ["path,name\nc.jgp,Cy\na/1.png,Al\n", "\nc.jgp,Cy\na/1.png,Al\n"] {
+        let message = names(text).unwrap_err().to_string();
+        assert!(message.contains("line 2") && message.contains("c.jgp"), "{message}");
+    }
+    assert_eq!(names("file.path,name\na/1.png,Al\nb 2.png,Bo\n").unwrap(), ["Al", "Bo"]);
+}

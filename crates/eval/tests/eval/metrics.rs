@@ -81,6 +81,8 @@ fn ranks_count_people_and_ties_count_against() {
     assert_eq!(ranking.cmc(3), [0.5, 1.0, 1.0]);
     let rates = |far| ranking.at_far(far).map(|point| (point.false_accept, point.true_accept));
     assert_eq!((rates(0.0), rates(0.5)), (Ok((0.0, 0.25)), Ok((0.5, 0.5))));
+    let certain_stranger = Ranking::new(&[0.5, f32::INFINITY], &[5], &[5, 0]).unwrap();
+    assert_eq!(certain_stranger.at_far(0.0).unwrap().false_accept, 0.0);
 }
 
 #[test]

@@ -186,3 +186,24 @@ fn models_round_trip_and_are_checked_when_read() {
     );
     assert_eq!(postcard::from_bytes(&postcard::to_stdvec(&all).unwrap()), Ok(all));
 }
+
+/// These sizes fill their last vector, and the lobes read on from there.
+#[test]
+fn hogom_does_not_depend_on_where_its_memory_lies() {
+    for (side, radius) in [(40, 4), (38, 5), (24, 4), (32, 8)] {
+        let (image, hogom) =
+            (texture(side, side), Hogom::new(Bank::default(), 1.5, radius).unwrap());
+        let mut shims = Vec::new();
+        let mut encode = |shim: usize| {
+            std::thread::scope(|scope| {
+                let work =
+                    || (vec![0_u8; 4096 + 16 * shim], hogom.encode(image.as_grey()).unwrap());
+                let (shim, codes) = scope.spawn(work).join().unwrap();
+                shims.push(shim);
+                codes
+            })
+        };
+        let first = encode(0);
+        assert!((1..8).all(|shim| encode(shim) == first), "{side} with radius {radius}");
+    }
+}

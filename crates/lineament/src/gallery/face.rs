@@ -1,12 +1,13 @@
 use lineament_core::{AsGrey, Error, Grey, Plane, Result, Size};
+use lineament_detect::Framing;
 use lineament_preprocess::resize;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::photo::{Photo, Pick};
+use crate::prepare::SMALLEST;
+
 /// The size that every crop is stretched to. It is part of the file format.
 pub(super) const SIZE: Size = Size::new(112, 92);
-
-/// A smaller crop holds no face, however much it is enlarged.
-const SMALLEST: Size = Size::new(16, 16);
 
 /// The most characters in a name.
 const LONGEST_NAME: usize = 255;
@@ -18,6 +19,8 @@ pub struct Face {
     pub(super) source: String,
     pub(super) shape: Size,
     pub(super) pixels: Plane<u8>,
+    /// Whether it has just been cut from a photo.
+    pub(super) found: bool,
 }
 
 impl Face {
@@ -33,7 +36,20 @@ impl Face {
             return Err(Error::Unusable(format!("{name:?} cannot be a name: {rule}")).into());
         }
         let pixels = stretched(crop.as_grey())?;
-        Ok(Self { name, source: source.into(), shape: crop.as_grey().size(), pixels })
+        Ok(Self { name, source: source.into(), shape: crop.as_grey().size(), pixels, found: false })
+    }
+
+    /// Takes a photo's [crop](Photo::crop). A gallery then knows a found face from the same `source`
+    /// again, even if it is framed a little differently.
+    pub fn from_photo(
+        name: &str,
+        source: &str,
+        photo: &Photo,
+        pick: Pick,
+        framing: &Framing,
+    ) -> crate::Result<Self> {
+        let found = photo.face(pick)?.is_some();
+        Ok(Self { found, ..Self::new(name, source, &photo.crop(pick, framing)?)? })
     }
 
     /// The person's name.
@@ -70,7 +86,7 @@ pub(super) fn tidy(name: &str) -> String {
 
 /// A crop as it is stored and compared.
 pub(super) fn stretched(crop: Grey<'_>) -> Result<Plane<u8>> {
-    crop.check(SMALLEST)?;
+    crop.check(Size::new(SMALLEST, SMALLEST))?;
     let pixels = resize(crop, SIZE)?.into_bytes();
     if pixels.as_slice().iter().all(|&pixel| pixel == pixels[(0, 0)]) {
         return Err(Error::Unusable("the picture is blank: it has one grey level".into()));

@@ -22,10 +22,13 @@
 
 mod cache;
 mod face;
+mod far;
+mod file;
 mod model;
 mod pairs;
 mod problem;
 mod recognizer;
+mod repeats;
 mod store;
 mod strangers;
 mod textures;
@@ -33,21 +36,23 @@ mod textures;
 use std::path::{Path, PathBuf};
 
 use lineament_classify::Committee;
-use lineament_core::parallel;
+use lineament_core::{AsGrey, Descriptor, Plane, parallel};
 use rusqlite::Connection;
 use serde::Serialize;
 
 pub use face::Face;
+pub use far::Far;
 use model::Model;
 pub use pairs::{Verdict, verify};
 pub use problem::Problem;
 use problem::{Failure, Outcome};
 pub use recognizer::{Candidate, Identity, Recognizer};
+use repeats::Earlier;
 use store::Store;
-pub use strangers::Far;
 
+use crate::recipe::{Method, Role};
 use crate::sample::spread;
-use crate::{Error, Recipe, Result};
+use crate::{Error, Recipe, Result, Supervision};
 
 /// A gallery file. Each change is one transaction, and waits for any other process's to end.
 #[derive(Debug)]
@@ -75,7 +80,7 @@ pub struct Person {
 pub struct Enrolment {
     /// The faces that were added.
     pub added: usize,
-    /// The faces that were passed over, because the person had that very picture.
+    /// The faces that were passed over, because the person had that picture.
     pub repeated: usize,
 }
 
@@ -87,7 +92,7 @@ impl Gallery {
     /// Opens a gallery that exists. A read-only file can be listed and identified against.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        store::connect(path).and_then(|file| Self::new(path, file, None)).map_err(|e| e.at(path))
+        file::connect(path).and_then(|file| Self::new(path, file, None)).map_err(|e| e.at(path))
     }
 
     /// Opens a gallery, or makes an empty one that only its owner can read.
@@ -96,7 +101,7 @@ impl Gallery {
     /// refused unless it is empty.
     pub fn open_or_create(path: impl AsRef<Path>, recipe: Option<&Recipe>) -> Result<Self> {
         let (path, default) = (path.as_ref(), Recipe::named("default")?);
-        let connection = store::create(path, recipe.unwrap_or(&default));
+        let connection = file::create(path, recipe.map_or(Ok(&default), suitable)?);
         connection.and_then(|file| Self::new(path, file, recipe)).map_err(|e| e.at(path))
     }
 
@@ -187,10 +192,12 @@ impl Gallery {
             store.recipe = agreed(store, self.insists.then_some(&self.recipe))?;
             let fixed = store.model()?.filter(|model| model.fixed);
             let (mut enrolment, mut first) = (Enrolment::default(), i64::MAX);
+            let mut earlier = Earlier::default();
             for batch in batches {
                 parallel::checkpoint()?;
                 for face in batch.ok_or(lineament_core::Error::Interrupted)? {
-                    let id = store.insert(&face)?;
+                    let id =
+                        if earlier.holds(store, &face)? { None } else { store.insert(&face)? };
                     first = id.map_or(first, |id| id.min(first));
                     *if id.is_some() { &mut enrolment.added } else { &mut enrolment.repeated } += 1;
                 }
@@ -210,17 +217,20 @@ impl Gallery {
 
     /// Erases a person from the faces, the model and the file's unused space, and says how many
     /// pictures that was. Even a fixed model is fitted anew if it learned from them.
+    ///
+    /// It also works on a gallery whose model or other faces are damaged, so that it can mend one.
     pub fn remove(&mut self, name: &str) -> Result<usize> {
         let name = face::tidy(name);
         let erased = self.write(|store| {
             store.roster.person(&name).ok_or_else(|| Problem::UnknownPerson(name.clone()))?;
-            let stays = store.model()?.is_some_and(|m| m.fixed && !m.learned_from.contains(&name));
+            let model = unless_damaged(store.model())?.flatten();
+            let stays = model.is_some_and(|m| m.fixed && !m.learned_from.contains(&name));
             let erased = store.sql.execute("DELETE FROM faces WHERE name = ?", [&name])?;
             store.seal()?;
             if stays && store.roster.entries.len() > Self::EXACT_UP_TO {
                 store.sql.execute("DELETE FROM templates WHERE name = ?", [&name])?;
             } else {
-                fit(store)?;
+                unless_damaged(fit(store))?;
             }
             Ok(erased)
         })?;
@@ -234,13 +244,40 @@ impl Gallery {
     pub fn refit(&mut self, recipe: Option<&Recipe>) -> Result<()> {
         self.recipe = self.write(|store| {
             if let Some(recipe) = recipe {
-                store.recipe = recipe.clone();
+                store.recipe = suitable(recipe)?.clone();
                 store.seal()?;
             }
             fit(store).map(|()| store.recipe.clone())
         })?;
         Ok(())
     }
+}
+
+fn unless_damaged<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+    match outcome {
+        Err(Failure::Problem(Problem::Damaged(_))) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Passes a recipe that can describe a stored face, so that no file is left with one that cannot.
+fn suitable(recipe: &Recipe) -> Result<&Recipe> {
+    let mut trial = recipe.clone();
+    let learners =
+        trial.features.iter_mut().filter(|part| matches!(part.method.role(), Role::Learner));
+    learners.for_each(|part| part.method = Method::Pixels);
+    let crop =
+        Plane::from_fn(face::SIZE.rows, face::SIZE.columns, |row, column| (row * column) as u8);
+    let described =
+        trial.describer(&[&crop], Supervision::None).and_then(|it| it.describe(crop.as_grey()));
+    described.map(|_| recipe).map_err(|error| Error::Recipe {
+        origin: recipe.name.clone(),
+        problem: format!(
+            "it cannot describe a gallery's faces of {}: {}",
+            face::SIZE,
+            error.cause()
+        ),
+    })
 }
 
 /// The recipe to go on with.

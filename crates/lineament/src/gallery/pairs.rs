@@ -12,8 +12,9 @@ use lineament_core::{AsGrey, Features, Grey, Plane, Result, parallel};
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
+use super::Far;
 use super::face::stretched;
-use super::strangers::{Far, Moments, ceiling};
+use super::strangers::{Moments, ceiling};
 use crate::describer::greys;
 use crate::{Describer, Recipe, Supervision};
 

@@ -1,79 +1,17 @@
-//! The file, and the record in it: the recipe and the faces.
+//! The record in the file: the recipe and the faces.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::Path;
-use std::time::Duration;
-
-use lineament_core::{Plane, Size, parallel};
-use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior, params};
+use lineament_core::{Plane, Size};
+use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 
 use super::face::{Face, SIZE};
-use super::problem::{Failure, Outcome, Problem};
+use super::file;
+use super::problem::{Failure, Outcome};
 use crate::Recipe;
-
-/// "Lnmt", in SQLite's header.
-const APPLICATION: i64 = 0x4c6e_6d74;
-const FORMAT: i64 = 1;
-
-/// Three faces fill a page.
-const PAGE: i64 = 32_768;
 
 pub(super) fn checksum<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
     parts.into_iter().for_each(|part| hasher.update(part));
     hasher.finalize()
-}
-
-pub(super) fn connect(path: &Path) -> Outcome<Connection> {
-    match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Err(Problem::Missing.into()),
-        Ok(metadata) if !metadata.is_file() => return Err(Problem::Foreign.into()),
-        other => other?,
-    };
-    // SQLite gives a meaning of their own to `:memory:` and `file:…`, but to no absolute path.
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
-    connection.busy_handler(Some(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        parallel::checkpoint().is_ok()
-    }))?;
-    connection.pragma_update(None, "secure_delete", true)?;
-    Ok(connection)
-}
-
-/// Connects to a gallery, which is made if the file is absent or has no bytes.
-pub(super) fn create(path: &Path, recipe: &Recipe) -> Outcome<Connection> {
-    let recipe = recipe.to_toml()?;
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    if let Err(error) = options.write(true).create_new(true).open(path)
-        && error.kind() != ErrorKind::AlreadyExists
-    {
-        return Err(error.into());
-    }
-    let mut connection = connect(path)?;
-    let blank = || fs::metadata(path).map(|metadata| metadata.len() == 0);
-    // Reading first undoes a creation that was killed half way.
-    connection.pragma_query_value(None, "page_count", |_| Ok(()))?;
-    if blank()? {
-        connection.pragma_update(None, "page_size", PAGE)?;
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        // Another process may have been first to the lock.
-        if blank()? {
-            #[cfg(unix)]
-            fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
-            transaction.pragma_update(None, "application_id", APPLICATION)?;
-            transaction.pragma_update(None, "user_version", FORMAT)?;
-            transaction.execute_batch(include_str!("schema.sql"))?;
-            let seal = Roster::default().checksum(&recipe);
-            transaction
-                .execute("INSERT INTO gallery VALUES (?, '', 0, ?)", params![recipe, seal])?;
-        }
-        transaction.commit()?;
-    }
-    Ok(connection)
 }
 
 /// Who is enrolled, in an order that does not depend on the order of enrolment.
@@ -110,7 +48,7 @@ impl Roster {
         Ok(roster)
     }
 
-    fn checksum(&self, recipe: &str) -> u32 {
+    pub fn checksum(&self, recipe: &str) -> u32 {
         let sums: Vec<_> = self.entries.iter().map(|entry| entry.checksum.to_le_bytes()).collect();
         let names = self.entries.iter().map(|entry| self.names[entry.person].as_bytes());
         checksum(names.chain([sums.as_flattened(), recipe.as_bytes()]))
@@ -120,6 +58,11 @@ impl Roster {
     pub fn holds(&self, person: usize, checksum: u32) -> bool {
         let key = |entry: &Entry| (entry.person, entry.checksum);
         self.entries.binary_search_by_key(&(person, checksum), key).is_ok()
+    }
+
+    pub fn entries_of(&self, person: usize) -> &[Entry] {
+        let start = |person| self.entries.partition_point(|entry| entry.person < person);
+        &self.entries[start(person)..start(person + 1)]
     }
 
     pub fn person(&self, name: &str) -> Option<usize> {
@@ -146,18 +89,7 @@ impl<'a> Store<'a> {
 
     fn begin(connection: &'a Connection, behavior: TransactionBehavior) -> Outcome<Self> {
         let sql = Transaction::new_unchecked(connection, behavior)?;
-        let pragma = |name| sql.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
-        match (pragma("application_id")?, pragma("user_version")?) {
-            (APPLICATION, FORMAT) => {}
-            (APPLICATION, format) if format > FORMAT => return Err(Problem::Newer(format).into()),
-            _ => return Err(Problem::Foreign.into()),
-        }
-        // SQLite would read the missing end of its last page as zeros.
-        let length = (pragma("page_count")? * pragma("page_size")?) as u64;
-        let on_disk = sql.path().and_then(|path| fs::metadata(path).ok());
-        if on_disk.is_some_and(|file| file.len() < length) {
-            return Err(Failure::damaged("the file is cut short"));
-        }
+        file::check(&sql)?;
         let (recipe, seal): (String, u32) =
             sql.query_row("SELECT recipe, checksum FROM gallery", [], |row| row.try_into())?;
         let roster = Roster::read(&sql)?;
@@ -198,6 +130,7 @@ impl<'a> Store<'a> {
             source: String::from_utf8_lossy(&source).into(),
             shape: Size::new(rows as usize, columns as usize),
             pixels,
+            found: false,
         });
         face.filter(|face| face.checksum() == entry.checksum).ok_or_else(|| {
             Failure::damaged(format!("a picture of `{name}` fails its checksum; remove the person"))

@@ -192,3 +192,36 @@ fn a_large_gallery_keeps_its_model_and_still_learns_new_people() {
     }
     assert_eq!(identify(&gallery, &[0, 155]), before);
 }
+
+#[test]
+fn damaged_people_can_be_removed_one_by_one_whatever_else_is_damaged() {
+    let (folder, mut gallery) = enrolled("default", &[0, 1, 10, 11, 20, 21]);
+    let damage = "UPDATE faces SET pixels = zeroblob(10304) WHERE name != ?";
+    let file = Connection::open(folder.path().join("g.db")).unwrap();
+    file.execute(damage, [name(20)]).unwrap();
+    file.execute("UPDATE model SET checksum = 0", []).unwrap();
+    assert_eq!(gallery.remove(&name(0)).unwrap(), 2);
+    assert!(gallery.recognizer().unwrap_err().to_string().contains(&name(10)));
+    assert_eq!(gallery.remove(&name(10)).unwrap(), 2);
+    assert_eq!(named_rightly(&gallery, &[20, 21]), 1.0);
+}
+
+#[test]
+fn a_recipe_that_cannot_describe_its_faces_is_never_stored() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("g.db");
+    let (mut cropping, mut empty) =
+        (Recipe::named("dlbp").unwrap(), Recipe::named("lbph").unwrap());
+    cropping.crop = Some((126, 110).into());
+    empty.features.clear();
+    for recipe in [&cropping, &empty] {
+        assert!(matches!(Gallery::open_or_create(&path, Some(recipe)), Err(Error::Recipe { .. })));
+        assert!(!path.exists());
+    }
+    assert!(Gallery::open_or_create(&path, None).unwrap().refit(Some(&empty)).is_err());
+    assert_eq!(Gallery::open(&path).unwrap().recipe().name, "default");
+    let recipes = Recipe::names().into_iter().map(|name| Recipe::named(&name).unwrap());
+    for recipe in recipes.filter(|recipe| !recipe.name.starts_with("verify-")) {
+        Gallery::open_or_create(&path, Some(&recipe)).unwrap();
+    }
+}

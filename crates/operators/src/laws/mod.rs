@@ -1,4 +1,4 @@
-//! The laws that every operator obeys, to run on one of your own.
+//! The laws that the operators obey, to run on one of your own.
 //!
 //! ```
 //! use lineament_operators::laws::{self, Law, Laws};

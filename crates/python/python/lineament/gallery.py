@@ -53,7 +53,8 @@ class Gallery:
     path
         The file, which the first `enroll` makes if there is none.
     recipe
-        The recipe of a new file, by default ``default``. A file keeps its own until `refit`.
+        The recipe of a new file, by default ``default``. A file that holds people refuses
+        another; `refit` changes it.
     """
 
     def __init__(self, path: Path, recipe: Recipe | None = None) -> None:
