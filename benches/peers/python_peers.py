@@ -50,5 +50,5 @@ def wpca(samples: np.ndarray, components: int) -> tuple[Callable[[], Any], Calla
 nearest = estimator(lambda _: lineament.NearestNeighbor("cosine"))
 crc = estimator(lambda _: lineament.CRC())
 ridge = estimator(lambda _: lineament.Ridge())
-svm_linear = estimator(lambda _: lineament.SVM("linear"))
+svm_linear = estimator(lambda _: lineament.SVM("linear", cost=1))
 svm_rbf = estimator(lambda _: lineament.SVM("rbf"))

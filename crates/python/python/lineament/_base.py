@@ -59,16 +59,33 @@ class OnMatrices(Estimator):
 
     _fewest_samples: ClassVar[int] = 2
 
-    def _training(self, X: ArrayLike) -> Any:
+    def _is_plain(self, X: Any, fewest: int) -> bool:
+        """Whether `validate_data`, which outlasts a small fit, would pass `X` on as it is."""
+        return (
+            type(X) is np.ndarray
+            and X.ndim == 2  # noqa: PLR2004
+            and X.dtype.kind in "uif"
+            and X.size > 0
+            and len(X) >= fewest
+            and not hasattr(self, "feature_names_in_")
+        )
+
+    def _training(self, X: Any) -> Any:
+        positive = self.__sklearn_tags__().input_tags.positive_only
+        if self._is_plain(X, self._fewest_samples) and not (positive and X.min() < 0):
+            self.n_features_in_: int = X.shape[1]
+            return X
         return validate_data(
             self,
             X,
             ensure_all_finite=False,  # Rust checks that while it reads the values.
             ensure_min_samples=self._fewest_samples,
-            ensure_non_negative=self.__sklearn_tags__().input_tags.positive_only,
+            ensure_non_negative=positive,
         )
 
-    def _probes(self, X: ArrayLike) -> Any:
+    def _probes(self, X: Any) -> Any:
+        if hasattr(self, "model_") and self._is_plain(X, 1) and X.shape[1] == self.n_features_in_:
+            return X
         check_is_fitted(self, "model_")
         return validate_data(self, X, reset=False, ensure_all_finite=False)
 
@@ -88,7 +105,9 @@ def number(y: Any) -> tuple[NDArray[Any], list[int]]:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
     if isinstance(y, list | tuple) and _would_change(y):
         y = np.fromiter(y, object)
-    labels = column_or_1d(np.asarray(y), warn=True)
+    labels = np.asarray(y)
+    if labels.ndim != 1 or labels.dtype.kind == "c":
+        labels = column_or_1d(labels, warn=True)
     if labels.dtype.kind in "fO" and any(label != label for label in labels):  # noqa: PLR0124
         raise ValueError("Input y contains NaN")
     try:
