@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use faer::{MatMut, MatRef};
-use lineament_core::{Result, parallel};
+use lineament_core::{Result, memory, parallel};
 use nalgebra::DMatrix;
 
 use crate::Real;
@@ -63,18 +63,21 @@ impl Shape {
         self,
         compute: &(dyn Fn(&Block) -> Result<Vec<T>> + Sync),
     ) -> Result<DMatrix<T>> {
-        let result =
-            Mutex::new(lineament_core::memory::filled(T::zero(), self.rows * self.columns));
-        parallel::try_map(self.blocks(), |block| {
-            let (mut values, height) = (compute(&block)?, block.rows.len());
+        let whole = |block: &Block| {
+            let mut values = compute(block)?;
             if block.lower {
-                for column in 0..height {
-                    for row in 0..column {
-                        values[column * height + row] = values[row * height + column];
-                    }
-                }
+                mirror_lower(&mut values, block.rows.len());
             }
-            T::check_range(&values)?;
+            T::check_range(&values).map(|()| values)
+        };
+        let blocks = self.blocks();
+        if let [only] = &blocks[..] {
+            parallel::checkpoint()?;
+            return Ok(DMatrix::from_vec(self.rows, self.columns, whole(only)?));
+        }
+        let result = Mutex::new(memory::filled(T::zero(), self.rows * self.columns));
+        parallel::try_map(blocks, |block| {
+            let (values, height) = (whole(&block)?, block.rows.len());
             let mut result = result.lock().unwrap_or_else(PoisonError::into_inner);
             for (column, values) in block.columns.clone().zip(values.chunks(height)) {
                 result[column * self.rows..][block.rows.clone()].copy_from_slice(values);
@@ -94,9 +97,23 @@ impl Shape {
     }
 }
 
+/// Copies a square's lower triangle to the upper, in bands of rows that stay in the cache.
+fn mirror_lower<T: Copy>(values: &mut [T], side: usize) {
+    for band in ranges(side, 32) {
+        for column in band.start..side {
+            let (before, own) = values.split_at_mut(column * side);
+            let rows = band.start..band.end.min(column);
+            own[rows.clone()]
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(to, row)| *to = before[row * side + column]);
+        }
+    }
+}
+
 impl Block {
     pub(crate) fn zeros<T: Real>(&self) -> Vec<T> {
-        vec![T::zero(); self.rows.len() * self.columns.len()]
+        memory::filled(T::zero(), self.rows.len() * self.columns.len())
     }
 
     /// Adds `left × right` to the block's values.

@@ -25,9 +25,10 @@ pub fn mean(features: &Features) -> Vec<f32> {
     total(parts).iter().map(|sum| (sum / features.len() as f64) as f32).collect()
 }
 
-/// Cuts a sum over many samples into parts for the threads.
+/// Cuts a sum over many samples into parts for the threads, each long enough to repay its result.
 fn shares(samples: usize) -> impl Iterator<Item = Range<usize>> {
-    ranges(samples, samples.div_ceil(16).next_multiple_of(DEPTH).max(2 * DEPTH))
+    let parts = (samples / (2 * DEPTH)).clamp(1, 16);
+    ranges(samples, samples.div_ceil(1 << parts.ilog2()))
 }
 
 fn total(parts: Vec<Vec<f64>>) -> Vec<f64> {
@@ -183,8 +184,13 @@ impl<'a> Centred<'a> {
             let right =
                 if block.lower { left } else { self.unpack(&part, &block.columns, &mut right) };
             block.add_product(&mut values, left.transpose(), right);
-            vectorized!(for (sum, value) in sums.iter_mut().zip(&mut values) {
-                *sum += f64::from(std::mem::take(value));
+            let columns =
+                sums.chunks_mut(block.rows.len()).zip(values.chunks_mut(block.rows.len()));
+            vectorized!(for (column, (sums, values)) in columns.enumerate() {
+                let top = if block.lower { column } else { 0 };
+                for (sum, value) in sums[top..].iter_mut().zip(&mut values[top..]) {
+                    *sum += f64::from(std::mem::take(value));
+                }
             });
         }
         Ok(sums)
