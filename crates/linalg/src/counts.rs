@@ -4,23 +4,23 @@
 //! A stretch of counts that are too large for a kernel makes two lines, of their low and their high
 //! digits. So every kernel is exact on any counts, and a few large ones cost almost nothing.
 
+mod sparse;
 mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
-use lineament_core::{Features, Result, vectorized};
+use lineament_core::cpu::Level;
+use lineament_core::{Features, Result, Values, vectorized};
 
 use crate::blocks::Block;
 use crate::panels::block_sums;
 
 /// One block of `left × right`, none of whose rows are real.
 pub(crate) fn block_products(left: &Features, right: &Features, block: &Block) -> Result<Vec<f32>> {
-    #[cfg(target_arch = "x86_64")]
-    let on_bytes = x86::block_sums(left, right, block);
-    #[cfg(not(target_arch = "x86_64"))]
-    let on_bytes = None;
-    let sums = on_bytes.unwrap_or_else(|| block_sums::<words::Words>(left, right, block))?;
+    let sums = sums(left, right, block)?;
     let scales: Vec<_> = block.rows.clone().map(|row| f64::from(left.row(row).scale())).collect();
     let mut products = Vec::with_capacity(sums.len());
     vectorized!(for (column, sums) in block.columns.clone().zip(sums.chunks(scales.len())) {
@@ -28,6 +28,37 @@ pub(crate) fn block_products(left: &Features, right: &Features, block: &Block) -
         products.extend(scales.iter().zip(sums).map(|(scale, sum)| (scale * other * sum) as f32));
     });
     Ok(products)
+}
+
+/// By the quickest kernel that applies.
+fn sums(left: &Features, right: &Features, block: &Block) -> Result<Vec<f64>> {
+    let level = Level::current();
+    // With AVX-512, multiplying the zeros is as quick as finding them.
+    let both = || bytes(left, &block.rows).zip(bytes(right, &block.columns));
+    let bytes = if level.name() == "avx512" { None } else { both() };
+    let sparse = |share| {
+        let (rows, columns) = bytes.as_ref()?;
+        sparse::block_sums(rows, columns, block.lower, share)
+    };
+    #[cfg(target_arch = "x86_64")]
+    if level.multiplies_bytes() {
+        return sparse(0.33).unwrap_or_else(|| block_sums::<x86::Vnni>(left, right, block));
+    } else if let (Some((rows, columns)), Some(token)) = (&bytes, level.token().as_avx2())
+        && x86::mostly_small(token, rows)
+        && x86::mostly_small(token, columns)
+    {
+        return sparse(0.33).unwrap_or_else(|| block_sums::<x86::Small>(left, right, block));
+    }
+    sparse(0.7).unwrap_or_else(|| block_sums::<words::Words>(left, right, block))
+}
+
+/// Some rows' counts, if all are bytes.
+fn bytes<'a>(features: &'a Features, rows: &Range<usize>) -> Option<Vec<&'a [u8]>> {
+    let bytes = |row| match features.row(row).values() {
+        Values::U8(counts) => Some(counts.as_slice()),
+        _ => None,
+    };
+    rows.clone().map(bytes).collect()
 }
 
 /// The inner product of two rows of bytes, read where they lie.

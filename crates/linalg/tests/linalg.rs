@@ -41,6 +41,26 @@ fn assert_close(found: DMatrix<f64>, expected: DMatrix<f64>, tolerance: f64) {
     assert!(error <= tolerance * expected.amax().max(1.0), "off by {error}");
 }
 
+/// Blocks of these sizes skip zeros below AVX-512. A few rows are full, to reach the sums' limit.
+#[test]
+fn products_of_sparse_counts_are_exact() {
+    for (count, dimension) in [(400, 1), (401, 515), (530, 4097)] {
+        let row = |row: usize| {
+            let sparse =
+                |at| Some(noise(row * dimension + at)).filter(|noise| noise >> 8 & 15 == 0);
+            let byte = |at| if row % 97 == 50 { 255 } else { sparse(at).unwrap_or(0) as u8 };
+            Feature::from_bytes((0..dimension).map(byte).collect())
+        };
+        let rows = Features::new((0..count).map(row).collect()).unwrap();
+        let expected = mul_tr(&plain(&rows), &plain(&rows)).unwrap().cast::<f32>();
+        for level in Level::available() {
+            assert!(level.run(|| gram(&rows)).unwrap() == expected, "{}", level.name());
+            let across = level.run(|| products(&rows.select(0..390), &rows)).unwrap();
+            assert!(across == expected.rows(0, 390), "{}", level.name());
+        }
+    }
+}
+
 /// Constant rows reach each kernel's limits, among rows so small that the narrowest is chosen.
 #[test]
 fn count_products_are_exact_at_the_limits_of_each_kernel() {

@@ -4,27 +4,9 @@ use std::arch::x86_64::*;
 use std::ops::Range;
 
 use fearless_simd::{Avx2, i32x8, kernel, prelude::*, u8x32, u8x64};
-use lineament_core::cpu::Level;
-use lineament_core::{Feature, Features, Result, Values};
+use lineament_core::{Feature, Values};
 
-use crate::blocks::Block;
-use crate::panels::{self, Kernel, Panel, STRETCH, Sweep, Tag, runs, totals};
-
-/// The block's sums, unless bytes would be slower than 16-bit numbers.
-pub(super) fn block_sums(
-    left: &Features,
-    right: &Features,
-    block: &Block,
-) -> Option<Result<Vec<f64>>> {
-    let level = Level::current();
-    if level.multiplies_bytes() {
-        return Some(panels::block_sums::<Vnni>(left, right, block));
-    }
-    let token = level.token().as_avx2()?;
-    let small = |features, rows: &Range<usize>| mostly_small(token, features, rows.clone());
-    (small(left, &block.rows) && small(right, &block.columns))
-        .then(|| panels::block_sums::<Small>(left, right, block))
-}
+use crate::panels::{Kernel, Panel, STRETCH, Sweep, Tag, runs, totals};
 
 /// Adds a line of bytes, each changed by `digit`.
 #[inline(always)]
@@ -45,7 +27,7 @@ fn push<T: Copy>(
 }
 
 /// Unsigned left bytes times signed right bytes, into 32-bit sums: a·b = a·(b − 128) + 128 Σa.
-struct Vnni;
+pub(super) struct Vnni;
 
 #[inline(always)]
 fn biased(line: &[u8], weight: f64, left: bool) -> Tag {
@@ -145,7 +127,7 @@ fn vnni_32<const M: usize, const N: usize>(
 
 /// Bytes into 16-bit sums, on AVX2. By Cauchy and Schwarz, two lines whose own squares
 /// [fit](fits) those sums have products that fit too. Hexadecimal digits always do.
-struct Small;
+pub(super) struct Small;
 
 impl Kernel for Small {
     type Value = u8;
@@ -179,19 +161,15 @@ impl Kernel for Small {
     }
 }
 
-/// Whether all rows are bytes, and so few of a sample of their stretches take two lines that
-/// [`Small`] still beats 16-bit numbers.
-fn mostly_small(token: Avx2, features: &Features, rows: Range<usize>) -> bool {
-    let (mut tried, mut split) = (0, 0);
-    for row in rows.clone() {
-        let Values::U8(counts) = features.row(row).values() else { return false };
-        if (row - rows.start).is_multiple_of(rows.len().div_ceil(16)) {
-            let stretches = counts.len().div_ceil(STRETCH).max(1);
-            let stretch = counts.chunks(STRETCH).nth(7 * tried % stretches).unwrap_or_default();
-            (tried, split) = (tried + 1, split + usize::from(!fits(token, stretch)));
-        }
-    }
-    3 * split <= tried
+/// Whether so few of a sample of the rows' stretches take two lines that [`Small`] still beats
+/// 16-bit numbers.
+pub(super) fn mostly_small(token: Avx2, rows: &[&[u8]]) -> bool {
+    let sample = rows.iter().step_by(rows.len().div_ceil(16).max(1)).enumerate();
+    let split = sample.clone().filter(|(index, row)| {
+        let stretch = row.chunks(STRETCH).nth(7 * index % row.len().div_ceil(STRETCH).max(1));
+        !fits(token, stretch.unwrap_or_default())
+    });
+    3 * split.count() <= sample.len()
 }
 
 kernel!(
