@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -26,11 +27,13 @@ pub fn add(suite: &mut Suite) {
             } else {
                 colour.into_luma8().save(&path)?
             }
-            let ours = bench.parameter("path", &path).ours(|| datasets::read_grey(&path))?;
-            bench.at_limit().floor_in_python("OpenCV's codec alone", "cli_peers.decode")?;
-            bench.python("OpenCV", "cli_peers.read")?.close_to(&ours, 0.01)
+            read(bench, &path)
         });
     }
+    suite.case("read/jpeg-lfw", |bench| {
+        let lfw = datasets::databases::Lfw::open(data::databases_with("lfw")?.join("lfw"))?;
+        read(bench, &lfw.people(1.., 2)?.paths[0])
+    });
     for (name, rows, columns) in
         [("detect", 480, 640), ("detect/250x250", 250, 250), ("detect/12mp", 3000, 4000)]
     {
@@ -49,6 +52,12 @@ pub fn add(suite: &mut Suite) {
         });
     }
     commands(suite);
+}
+
+fn read(bench: &mut Bench, path: &Path) -> Result<()> {
+    let ours = bench.parameter("path", path).ours(|| datasets::read_grey(path))?;
+    bench.at_limit().floor_in_python("OpenCV's codec alone", "cli_peers.decode")?;
+    bench.python("OpenCV", "cli_peers.read")?.close_to(&ours, 0.01)
 }
 
 /// A face half as high as the picture, and the column of its middle.

@@ -18,7 +18,7 @@ pub fn add(suite: &mut Suite) {
         suite.case(format!("blur{suffix}"), move |bench| {
             let face = data::face(rows, columns)?.as_grey().to_floats();
             let ours = bench.input("image", &face)?.ours(|| gaussian_blur(face.as_grey(), 2.0))?;
-            bench.floor("a copy of the image", || face.clone());
+            bench.floor("a copy of the image", || face.view().to_plane());
             bench.python("OpenCV", "preprocess_peers.blur")?.close_to(&ours, 1e-5)
         });
         suite.case(format!("equalize{suffix}"), move |bench| {

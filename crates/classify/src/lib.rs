@@ -7,6 +7,7 @@ mod committee;
 mod crc;
 mod fusion;
 mod grouped;
+mod harmonic;
 mod linear;
 mod metric;
 mod nearest;

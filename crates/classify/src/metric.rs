@@ -7,8 +7,8 @@ use lineament_linalg::{Samples, check_pairs};
 use nalgebra::DMatrix;
 
 use crate::bins::{AbsoluteDifference, ChiSquare, Minimum, Term, any_negative};
-use crate::bytes;
 use crate::normed::Normed;
+use crate::{bytes, harmonic};
 
 /// `Σ (x − y)² / (x + y)`, skipping bins that are empty in both. Negative values are refused.
 ///
@@ -22,6 +22,9 @@ use crate::normed::Normed;
 /// ```
 pub fn chi_square_distances(probes: &dyn Samples, gallery: &dyn Samples) -> Result<DMatrix<f32>> {
     let (probes, gallery) = (probes.features()?, gallery.features()?);
+    if let Some(distances) = harmonic::distances(&probes, &gallery)? {
+        return Ok(distances);
+    }
     ChiSquare::sums(&probes, &gallery).or_else(|error| {
         check_histograms(&probes)?;
         check_histograms(&gallery).and(Err(error))

@@ -35,7 +35,8 @@ pub fn ranges(length: usize, step: usize) -> impl Iterator<Item = Range<usize>> 
 }
 
 impl Shape {
-    fn blocks(self) -> Vec<Block> {
+    /// Blocks whose sides are multiples of `grain`, but for the last.
+    pub fn blocks(self, grain: usize) -> Vec<Block> {
         // Large blocks read each row less often; several blocks keep the threads busy.
         let work = self.rows.saturating_mul(self.columns).saturating_mul(self.depth);
         let parts = if work < 1 << 21 { 1 } else { 4 };
@@ -43,7 +44,7 @@ impl Shape {
         let longest = (12 * self.rows.min(self.columns)).clamp(192, 1008);
         let side = self.rows.max(self.columns).div_ceil(parts).clamp(48, longest);
         let cut = |length: usize| {
-            ranges(length, length.div_ceil(length.div_ceil(side).max(1)).next_multiple_of(12))
+            ranges(length, length.div_ceil(length.div_ceil(side).max(1)).next_multiple_of(grain))
         };
         let mut blocks = Vec::new();
         for rows in cut(self.rows) {
@@ -63,6 +64,15 @@ impl Shape {
         self,
         compute: &(dyn Fn(&Block) -> Result<Vec<T>> + Sync),
     ) -> Result<DMatrix<T>> {
+        // Every dense kernel's tile divides this.
+        self.assemble_from(self.blocks(12), compute)
+    }
+
+    pub fn assemble_from<T: Real>(
+        self,
+        blocks: Vec<Block>,
+        compute: &(dyn Fn(&Block) -> Result<Vec<T>> + Sync),
+    ) -> Result<DMatrix<T>> {
         let whole = |block: &Block| {
             let mut values = compute(block)?;
             if block.lower {
@@ -70,7 +80,6 @@ impl Shape {
             }
             T::check_range(&values).map(|()| values)
         };
-        let blocks = self.blocks();
         if let [only] = &blocks[..] {
             parallel::checkpoint()?;
             return Ok(DMatrix::from_vec(self.rows, self.columns, whole(only)?));

@@ -4,7 +4,7 @@
 //! A stretch of counts that are too large for a kernel makes two lines, of their low and their high
 //! digits. So every kernel is exact on any counts, and a few large ones cost almost nothing.
 
-mod sparse;
+mod pairs;
 mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -17,6 +17,8 @@ use lineament_core::{Features, Result, Values, vectorized};
 
 use crate::blocks::Block;
 use crate::panels::block_sums;
+use crate::sparse;
+use pairs::Pairs;
 
 /// One block of `left × right`, none of whose rows are real.
 pub(crate) fn block_products(left: &Features, right: &Features, block: &Block) -> Result<Vec<f32>> {
@@ -37,19 +39,19 @@ fn sums(left: &Features, right: &Features, block: &Block) -> Result<Vec<f64>> {
     let both = || bytes(left, &block.rows).zip(bytes(right, &block.columns));
     let bytes = if level.name() == "avx512" { None } else { both() };
     let sparse = |share| {
-        let (rows, columns) = bytes.as_ref()?;
-        sparse::block_sums(rows, columns, block.lower, share)
+        let pays = bytes.is_some() && sparse::pays::<Pairs>(left, block, share);
+        pays.then(|| sparse::block_sums::<Pairs>(left, right, block))
     };
     #[cfg(target_arch = "x86_64")]
     if level.multiplies_bytes() {
-        return sparse(0.33).unwrap_or_else(|| block_sums::<x86::Vnni>(left, right, block));
+        return sparse(0.3).unwrap_or_else(|| block_sums::<x86::Vnni>(left, right, block));
     } else if let (Some((rows, columns)), Some(token)) = (&bytes, level.token().as_avx2())
         && x86::mostly_small(token, rows)
         && x86::mostly_small(token, columns)
     {
-        return sparse(0.33).unwrap_or_else(|| block_sums::<x86::Small>(left, right, block));
+        return sparse(0.3).unwrap_or_else(|| block_sums::<x86::Small>(left, right, block));
     }
-    sparse(0.7).unwrap_or_else(|| block_sums::<words::Words>(left, right, block))
+    sparse(0.63).unwrap_or_else(|| block_sums::<words::Words>(left, right, block))
 }
 
 /// Some rows' counts, if all are bytes.

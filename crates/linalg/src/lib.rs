@@ -10,6 +10,8 @@ mod eigen;
 pub mod panels;
 mod products;
 mod samples;
+#[doc(hidden)]
+pub mod sparse;
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 pub mod stored;

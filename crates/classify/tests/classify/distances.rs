@@ -72,6 +72,40 @@ proptest! {
     }
 }
 
+/// Enough rows for χ² to skip the zeros, among them empty, equal and nearly equal ones.
+#[test]
+fn chi_square_of_many_sparse_histograms_equals_its_definition() -> Result<()> {
+    let mut random = ChaCha8Rng::seed_from_u64(3);
+    let mut sparse = |row: &Feature| {
+        let thinned =
+            row.to_vec().into_iter().map(|x| if random.random_bool(0.3) { x } else { 0.0 });
+        Feature::from_floats(thinned.collect())
+    };
+    let mut rows =
+        histograms(300, 2100, 5, 1).iter().map(&mut sparse).collect::<Result<Vec<_>>>()?;
+    rows.extend(histograms(10, 2100, 3, 2).iter().cloned());
+    rows.extend([rows[0].clone(), rows[1].clone().scaled(1.01)?]);
+    let rows = Features::new(rows)?;
+    let (some, others) = (rows.select(100..312), rows.select(0..311));
+    for (probes, gallery) in [(&rows, &rows), (&some, &others)] {
+        let levels = Level::available().into_iter();
+        let found = levels.map(|level| level.run(|| chi_square_distances(probes, gallery)));
+        let found = found.collect::<Result<Vec<_>>>()?;
+        for probe in (0..probes.len()).step_by(23).chain(probes.len() - 6..probes.len()) {
+            for (column, other) in gallery.iter().enumerate() {
+                let expected = -plain(Metric::ChiSquare, probes.row(probe), other);
+                for found in found.iter().map(|found| f64::from(found[(probe, column)])) {
+                    assert!((found - expected).abs() <= 1e-5 * expected, "{found}, not {expected}");
+                }
+            }
+        }
+    }
+    let mut negative = rows.clone();
+    negative.append(&Features::from_rows(2100, &[-1.0; 2100])?)?;
+    assert_says(chi_square_distances(&rows, &negative), "item 312: the chi-square");
+    Ok(())
+}
+
 #[test]
 fn euclidean_distances_hold_far_from_zero() -> Result<()> {
     let points = DMatrix::from_row_slice(2, 2, &[1e6_f32, 1e6, 1e6 + 3.0, 1e6 - 4.0]);
