@@ -93,6 +93,16 @@ impl Level {
     }
 }
 
+/// Makes the compiler align its caller's stack frame. A spilled vector could otherwise straddle two
+/// cache lines, and halve a kernel's speed at some depths of the stack.
+#[doc(hidden)]
+#[inline(always)]
+pub fn align_stack() {
+    #[repr(align(64))]
+    struct Line(#[expect(dead_code, reason = "only its place matters")] u8);
+    std::hint::black_box(&Line(std::hint::black_box(0)));
+}
+
 /// Compiles an expression once for each CPU level, and runs the one in force.
 ///
 /// Functions that it calls need `#[inline(always)]` to be compiled at that level too.
@@ -104,9 +114,9 @@ impl Level {
 #[macro_export]
 macro_rules! vectorized {
     ($simd:ident => $work:expr) => {
-        $crate::cpu::__simd::dispatch!($crate::cpu::Level::current().token(), $simd => $work)
+        $crate::cpu::__simd::dispatch!($crate::cpu::Level::current().token(), $simd => { $crate::cpu::align_stack(); $work })
     };
     ($work:expr) => {
-        $crate::cpu::__simd::dispatch!($crate::cpu::Level::current().token(), _ => $work)
+        $crate::cpu::__simd::dispatch!($crate::cpu::Level::current().token(), _ => { $crate::cpu::align_stack(); $work })
     };
 }

@@ -1,6 +1,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
-use lineament_core::vectorized;
+use lineament_core::{memory, vectorized};
 
 /// How each histogram is scaled. An empty histogram stays zero.
 ///
@@ -54,9 +54,11 @@ fn load<S: Simd>(simd: S, values: &[f32], at: usize, end: usize) -> f32x16<S> {
 
 #[inline(always)]
 fn scale<S: Simd, const SQUARED: bool>(simd: S, values: &mut [f32], bins: usize, ceiling: f32) {
+    let values =
+        if bins <= 16 { scale_short::<S, SQUARED>(simd, values, bins, ceiling) } else { values };
     let batch = bins * (1024 / bins).max(1);
     // Each value's factor. Scaling a batch in one run leaves no short, unaligned tails.
-    let mut factors = vec![0.0; batch.min(values.len()) + 16];
+    let mut factors = memory::filled(0.0, batch.min(values.len()) + 16);
     for first in (0..values.len()).step_by(batch) {
         let last = values.len().min(first + batch);
         for start in (first..last).step_by(bins) {
@@ -65,8 +67,7 @@ fn scale<S: Simd, const SQUARED: bool>(simd: S, values: &mut [f32], bins: usize,
                 let chunk = load(simd, values, at, end);
                 sums += if SQUARED { chunk * chunk } else { chunk.abs() };
             }
-            let norm = if SQUARED { sums.reduce_sum().sqrt() } else { sums.reduce_sum() };
-            let factor = if norm >= f32::MIN_POSITIVE { 1.0 / norm } else { 0.0 };
+            let factor = factor::<SQUARED>(sums.reduce_sum());
             for at in (start..end).step_by(16) {
                 factors[at - first..][..16].fill(factor);
             }
@@ -75,4 +76,32 @@ fn scale<S: Simd, const SQUARED: bool>(simd: S, values: &mut [f32], bins: usize,
             *value = (*value * factor).min(ceiling);
         }
     }
+}
+
+/// Scales histograms that fit a vector while a whole one can be loaded, and gives back the rest.
+#[inline(always)]
+fn scale_short<'a, S: Simd, const SQUARED: bool>(
+    simd: S,
+    values: &'a mut [f32],
+    bins: usize,
+    ceiling: f32,
+) -> &'a mut [f32] {
+    let (zero, mut start) = (f32x16::splat(simd, 0.0), 0);
+    let inside = u32x16::from_fn(simd, |lane| lane as u32).simd_lt(bins as u32);
+    let Some(first) = values.first_chunk() else { return values };
+    let mut chunk = f32x16::load_array_ref(simd, first);
+    // Loading the next before storing this one keeps the two from waiting on each other.
+    while let Some(next) = values[start + bins..].first_chunk() {
+        let (own, next) = (inside.select(chunk, zero), f32x16::load_array_ref(simd, next));
+        let factor = factor::<SQUARED>(if SQUARED { own * own } else { own.abs() }.reduce_sum());
+        inside.select((own * factor).min(ceiling), chunk).store_slice(&mut values[start..][..16]);
+        (chunk, start) = (next, start + bins);
+    }
+    &mut values[start..]
+}
+
+#[inline(always)]
+fn factor<const SQUARED: bool>(sum: f32) -> f32 {
+    let norm = if SQUARED { sum.sqrt() } else { sum };
+    if norm >= f32::MIN_POSITIVE { 1.0 / norm } else { 0.0 }
 }

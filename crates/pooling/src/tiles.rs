@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use lineament_core::CodeMap;
+use lineament_core::memory::filled;
 
 use crate::assignment::Grid;
 use crate::vote::{CHUNK, Count, vote};
 
 /// Cuts an axis at both ends of every span: the cuts, and each span as a range of the pieces.
 fn pieces(spans: &[Range<usize>], length: usize) -> (Vec<usize>, Vec<Range<usize>>) {
-    let mut piece_at = vec![0; length + 1];
+    let mut piece_at = filled(0, length + 1);
     for at in spans.iter().flat_map(|span| [span.start, span.end]).chain([0, length]) {
         piece_at[at] = 1;
     }
@@ -35,12 +36,12 @@ struct Tiler<'a> {
 impl<'a> Tiler<'a> {
     fn new(codes: &'a CodeMap, column_cuts: &[usize], tallest: usize) -> Self {
         let (bins, width) = (codes.bins(), codes.size().columns.max(1));
-        let mut starts = vec![0; width * tallest.clamp(1, 512_usize.div_ceil(width))];
+        let mut starts = filled(0, width * tallest.clamp(1, 512_usize.div_ceil(width)));
         for (tile, ends) in column_cuts.windows(2).enumerate() {
             starts[ends[0]..ends[1]].fill((tile * bins) as u32);
         }
         (width..starts.len()).step_by(width).for_each(|at| starts.copy_within(..width, at));
-        Self { codes, slots: vec![0; starts.len()], starts }
+        Self { codes, slots: filled(0, starts.len()), starts }
     }
 
     #[inline(always)]
@@ -108,9 +109,9 @@ pub(crate) fn in_grid<T: Count>(grid: &Grid, codes: &CodeMap) -> Vec<T> {
     let depth = rows.iter().map(Range::len).fold(1, usize::max).next_power_of_two();
     let place = |strip: usize| (strip & (depth - 1)) * length;
     let (mut ring, mut held) =
-        (vec![T::default(); depth * length + SPILL], vec![usize::MAX; depth]);
-    let mut band = vec![T::default(); length + SPILL];
-    let mut histograms = vec![T::default(); grid.len() * bins + SPILL];
+        (filled(T::default(), depth * length + SPILL), filled(usize::MAX, depth));
+    let mut band = filled(T::default(), length + SPILL);
+    let mut histograms = filled(T::default(), grid.len() * bins + SPILL);
     for (row, strips) in rows.into_iter().enumerate() {
         for strip in strips.clone() {
             if std::mem::replace(&mut held[strip & (depth - 1)], strip) != strip {

@@ -1,6 +1,6 @@
 //! From circular bit patterns to labels.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u8x16};
 use lineament_core::{Error, Result, vectorized};
 
 use super::lanes::BLOCK;
@@ -99,14 +99,37 @@ fn look_up<S: Simd>(simd: S, table: &[u8], codes: &mut [u16]) {
         let (low, high) = codes.split_at_mut(S::u16s::LEN);
         let mut index = S::u16s::from_slice(simd, low).narrow(S::u16s::from_slice(simd, high));
         let mut labels = S::u8s::splat(simd, 0);
-        for part in table.chunks_exact(S::u8s::LEN) {
-            labels |= S::u8s::from_slice(simd, part).swizzle_dyn_precise(index);
-            index -= S::u8s::LEN as u8;
+        match table.first_chunk().filter(|_| S::u8s::LEN == 32) {
+            Some(table) => labels = by_blocks(simd, table, index),
+            None => {
+                for part in table.chunks_exact(S::u8s::LEN) {
+                    labels |= S::u8s::from_slice(simd, part).swizzle_dyn_precise(index);
+                    index -= S::u8s::LEN as u8;
+                }
+            }
         }
         let labels = labels.widen();
         labels.0.store_slice(low);
         labels.1.store_slice(high);
     }
+}
+
+/// AVX2 shuffles quickly only within 16 bytes. So an index's low bits pick from each such block, and
+/// its high bits pick among the blocks.
+#[inline(always)]
+fn by_blocks<S: Simd>(simd: S, table: &[u8; 256], index: S::u8s) -> S::u8s {
+    let (low, mut picks) = (index & 15, [index; 16]);
+    for (pick, block) in picks.iter_mut().zip(table.as_chunks().0) {
+        let block = S::u8s::block_splat(u8x16::load_array_ref(simd, block));
+        *pick = block.swizzle_dyn_within_blocks(low);
+    }
+    for bit in 4..8 {
+        let clear = (index & (1 << bit)).simd_eq(0);
+        for pair in 0..128 >> bit {
+            picks[pair] = clear.select(picks[2 * pair], picks[2 * pair + 1]);
+        }
+    }
+    picks[0]
 }
 
 /// The runs of ones in a block of circular patterns.
