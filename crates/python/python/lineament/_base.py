@@ -63,7 +63,7 @@ class OnMatrices(Estimator):
         """Whether `validate_data`, which outlasts a small fit, would pass `X` on as it is."""
         return (
             type(X) is np.ndarray
-            and X.ndim == 2  # noqa: PLR2004
+            and X.ndim == 2
             and X.dtype.kind in "uif"
             and X.size > 0
             and len(X) >= fewest
