@@ -80,12 +80,12 @@ fn scale<S: Simd, const SQUARED: bool>(simd: S, values: &mut [f32], bins: usize,
 
 /// Scales histograms that fit a vector while a whole one can be loaded, and gives back the rest.
 #[inline(always)]
-fn scale_short<'a, S: Simd, const SQUARED: bool>(
+fn scale_short<S: Simd, const SQUARED: bool>(
     simd: S,
-    values: &'a mut [f32],
+    values: &mut [f32],
     bins: usize,
     ceiling: f32,
-) -> &'a mut [f32] {
+) -> &mut [f32] {
     let (zero, mut start) = (f32x16::splat(simd, 0.0), 0);
     let inside = u32x16::from_fn(simd, |lane| lane as u32).simd_lt(bins as u32);
     let Some(first) = values.first_chunk() else { return values };
