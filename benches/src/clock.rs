@@ -50,6 +50,10 @@ pub fn fastest(first: Duration, machines: &[Machine], work: &mut (dyn FnMut() + 
     while !records.iter().all(|record| record.is_done(least_rounds)) {
         for (machine, record) in machines.iter().zip(&mut records) {
             let count = (CLOCK.batch / record.best.max(1e-8)) as u64 + 1;
+            if machines.len() > 1 && count > 1 {
+                // Like a peer, short work finds its own data in the cache.
+                machine.time(1, work);
+            }
             let seconds = machine.time(count, work).as_secs_f64();
             record.best = record.best.min(seconds / count as f64);
             (record.spent, record.rounds) = (record.spent + seconds, record.rounds + 1);

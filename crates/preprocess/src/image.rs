@@ -4,6 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 use lineament_core::{AsGrey, Error, Grey, Plane, Result, Size, View, memory, vectorized};
 
+use crate::prefetch::{CACHED, prefetch_line};
+
 /// An owned grey image. Geometric changes give bytes for bytes, and real values for real values.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Image {
@@ -182,11 +184,14 @@ fn reversed<T: Pixel>(image: View<'_, T>) -> Plane<T> {
     for (row, to) in
         pixels.spare_capacity_mut()[..rows * columns].chunks_exact_mut(columns.max(1)).enumerate()
     {
+        let from = image.row(row);
         match columns {
-            1024.. => reverse_in_chunks::<T, 256>(image.row(row), to),
-            64.. => reverse_in_chunks::<T, 64>(image.row(row), to),
-            16.. => reverse_in_chunks::<T, 16>(image.row(row), to),
-            _ => reverse_in_chunks::<T, 1>(image.row(row), to),
+            64.. if rows * columns > CACHED => {
+                reverse_in_chunks::<T, 64>(from, to, Some(image.row((row + 1) % rows)))
+            }
+            64.. => reverse_in_chunks::<T, 64>(from, to, None),
+            16.. => reverse_in_chunks::<T, 16>(from, to, None),
+            _ => reverse_in_chunks::<T, 1>(from, to, None),
         }
     }
     // SAFETY: there is room for every row, and the chunks have covered each.
@@ -194,12 +199,22 @@ fn reversed<T: Pixel>(image: View<'_, T>) -> Plane<T> {
     Plane::new(rows, columns, pixels).expect("there is a value for each pixel")
 }
 
+/// Reading backwards hides the `next` row from the CPU, so it may be given to be fetched.
 #[inline(always)]
-fn reverse_in_chunks<T: Pixel, const N: usize>(from: &[T], to: &mut [MaybeUninit<T>]) {
+fn reverse_in_chunks<T: Pixel, const N: usize>(
+    from: &[T],
+    to: &mut [MaybeUninit<T>],
+    next: Option<&[T]>,
+) {
     for at in chunk_starts(from.len(), N) {
+        if let Some(next) = next {
+            next[at..at + N]
+                .chunks_exact(64 / size_of::<T>())
+                .for_each(|line| prefetch_line(&line[0]));
+        }
         let mut chunk = [T::default(); N];
-        chunk.copy_from_slice(&from[at..at + N]);
-        let to = &mut to[from.len() - N - at..][..N];
-        to.iter_mut().zip(chunk.iter().rev()).for_each(|(to, &from)| *to = MaybeUninit::new(from));
+        chunk.copy_from_slice(&from[from.len() - N - at..][..N]);
+        let pairs = to[at..at + N].iter_mut().zip(chunk.iter().rev());
+        pairs.for_each(|(to, &from)| *to = MaybeUninit::new(from));
     }
 }

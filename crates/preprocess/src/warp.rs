@@ -6,6 +6,7 @@ use fearless_simd::{f32x16, i32x16};
 use lineament_core::{AsGrey, Grey, Plane, Rect, Result, Size, View, memory, vectorized};
 
 use crate::image::{Pixel, check_size, chunk_starts};
+use crate::prefetch::{CACHED, prefetch};
 use crate::{Image, Point, Similarity, resize};
 
 /// Cuts out an image of `size` with the `eyes` at the `targets`, both given in the same order.
@@ -181,22 +182,6 @@ fn bilinear<S: Simd, T: Pixel>(
     }
     warped.truncate(size.area());
     Plane::new(size.rows, size.columns, warped)
-}
-
-/// An image of more pixels is not in the cache, and a tile's rows are too short for the CPU to
-/// fetch ahead by itself.
-const CACHED: usize = 1 << 19;
-
-#[inline(always)]
-fn prefetch<T>(values: &[T]) {
-    #[cfg(target_arch = "x86_64")]
-    for value in values.iter().step_by(64 / size_of::<T>()).chain(values.last()) {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 CPU has the instruction, and it changes nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast()) };
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = values;
 }
 
 #[inline(always)]

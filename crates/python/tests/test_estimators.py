@@ -172,3 +172,12 @@ def test_the_examples_in_the_docs_run(page, paths, tmp_path, monkeypatch):
     (tmp_path / "fixtures").symlink_to(paths[0].parents[2])
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks), {})  # noqa: S102
+
+
+def test_a_recognizer_keeps_count_across_batches(faces, people):
+    recognizer = lineament.Recognizer("sph-pca-nn").fit(faces[:50], people[:50])
+    probes = list(faces[:50]) * 21
+    assert np.array_equal(recognizer.predict(probes), np.tile(people[:50], 21))
+    assert np.array_equal(recognizer.similarities(probes).argmax(axis=1), np.tile(people[:50], 21))
+    with pytest.raises(ValueError, match="item 1050: .*too small"):
+        recognizer.predict([*probes, faces[0][:4]])

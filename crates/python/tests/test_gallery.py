@@ -80,3 +80,15 @@ def test_the_command_shares_the_file(gallery, paths):
     theirs = json.loads(command("identify", paths[394], "--json"))
     assert found.name == theirs["name"] == "Ada"
     assert found.candidates[0].similarity == pytest.approx(theirs["candidates"][0]["similarity"])
+
+
+@pytest.mark.skipif("LINEAMENT_COMMAND" not in os.environ, reason="needs the command's path")
+def test_a_photo_and_a_tight_crop_are_verified_as_by_the_command(faces, tmp_path):
+    photo = np.full((400, 600), 60, np.uint8)
+    photo[100:324, 200:384] = lineament.resize(faces[41], (224, 184))
+    files = [tmp_path / "photo.pgm", tmp_path / "crop.pgm"]
+    for file, image in zip(files, [photo, faces[42][28:104, 8:84]], strict=True):
+        file.write_bytes(b"P5 %d %d 255\n" % image.shape[::-1] + image.tobytes())
+    line = [os.environ["LINEAMENT_COMMAND"], "verify", *files, "--json"]
+    theirs = json.loads(subprocess.run(line, capture_output=True, check=True).stdout)
+    assert lineament.verify(*files).similarity == pytest.approx(theirs["similarity"])

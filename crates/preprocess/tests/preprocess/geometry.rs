@@ -123,3 +123,17 @@ fn steps_are_checked_when_read() -> Result<(), Box<dyn std::error::Error>> {
     }
     Ok(())
 }
+
+/// Large images take the loops that fetch ahead.
+#[test]
+fn a_large_image_is_mirrored_and_warped_like_a_small_one() {
+    let image = Plane::from_fn(701, 803, |row, column| (row * 7 + column * column) as u8);
+    let mirrored = Plane::from_fn(701, 803, |row, column| image[(row, 802 - column)]);
+    let turned = Plane::from_fn(701, 803, |row, column| image[(700 - row, 802 - column)]);
+    let middle = Point::new(350.0, 401.0);
+    let half_turn = Similarity::new(middle, middle, 1.0, std::f64::consts::PI).unwrap();
+    for image in [image.as_grey(), image.as_grey().to_floats().as_grey()] {
+        assert!(mirror(image).into_bytes() == mirrored);
+        assert!(warp(image, &half_turn, image.size()).unwrap().into_bytes() == turned);
+    }
+}

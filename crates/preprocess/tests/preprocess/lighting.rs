@@ -116,3 +116,23 @@ fn a_large_image_follows_the_definition() -> Result<(), Error> {
     assert_close(&TanTriggs::default().apply(image.as_grey())?, &expected, 0.01);
     Ok(())
 }
+
+/// Past a million pixels, levels are counted in pairs.
+#[test]
+fn copies_side_by_side_are_equalised_like_one() {
+    let tile = |row: usize, column: usize| ((row * row + 3 * column) % 199) as u8;
+    let one = equalize(Plane::from_fn(33, 35, tile).as_grey()).unwrap();
+    let many = Plane::from_fn(33 * 31, 35 * 31, |row, column| tile(row % 33, column % 35));
+    let expected = Plane::from_fn(33 * 31, 35 * 31, |row, column| one[(row % 33, column % 35)]);
+    assert!(equalize(many.as_grey()).unwrap() == expected);
+}
+
+#[test]
+fn a_filter_refuses_what_is_or_becomes_infinite() {
+    let double = Kernel::new(vec![0.0, 2.0, 0.0]).unwrap();
+    for (value, at) in [(f32::NAN, (0, 0)), (f32::INFINITY, (18, 36)), (f32::MAX, (9, 16))] {
+        let mut image = Plane::filled(19, 37, 1.0);
+        image[at] = value;
+        assert!(separable_filter(image.as_grey(), &double, &double, Border::Replicate).is_err());
+    }
+}
