@@ -73,6 +73,7 @@ pub fn separable_filter(
     let size = image.size();
     size.at_least(Size::new(1, 1))?;
     let mut read = |row, line: &mut [f32]| vectorized!(image.copy_row(row, line));
-    let filtered = strips::filter(size, Filter::Plain { vertical, horizontal }, border, &mut read)?;
+    let filtered =
+        strips::filter(image, Filter::Plain { vertical, horizontal }, border, &mut read)?;
     Plane::new(size.rows, size.columns, filtered)
 }

@@ -4,10 +4,11 @@
 //! they also share their loads.
 
 use fearless_simd::prelude::*;
-use lineament_core::{Border, Error, Result, Size, memory, vectorized};
+use lineament_core::{Border, Error, Grey, Result, memory, vectorized};
 
 use crate::Kernel;
 use crate::math::LANES;
+use crate::prefetch::{CACHED, prefetch_line};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Filter<'a> {
@@ -25,36 +26,36 @@ pub(crate) enum Filter<'a> {
 /// Writes one row of an image.
 type Read<'a> = dyn FnMut(usize, &mut [f32]) + 'a;
 
-/// Filters the image whose rows `read` writes. Fails unless the result is finite.
+/// Filters what `read` makes of the image's rows. Fails unless the result is finite.
 pub(crate) fn filter(
-    size: Size,
+    image: Grey<'_>,
     filter: Filter<'_>,
     border: Border,
     read: &mut Read,
 ) -> Result<Vec<f32>> {
-    vectorized!(simd => by_level(simd, size, filter, border, read))
+    vectorized!(simd => by_level(simd, image, filter, border, read))
 }
 
 /// Chooses as many rows as the registers can hold twice.
 #[inline(always)]
 fn by_level<S: Simd>(
     simd: S,
-    size: Size,
+    image: Grey<'_>,
     filter: Filter<'_>,
     border: Border,
     read: &mut Read,
 ) -> Result<Vec<f32>> {
     if const { S::f32s::LEN == LANES } {
-        in_strips::<S, 8>(simd, size, filter, border, read)
+        in_strips::<S, 8>(simd, image, filter, border, read)
     } else {
-        in_strips::<S, 7>(simd, size, filter, border, read)
+        in_strips::<S, 7>(simd, image, filter, border, read)
     }
 }
 
 #[inline(always)]
 fn in_strips<S: Simd, const ROWS: usize>(
     simd: S,
-    size: Size,
+    image: Grey<'_>,
     filter: Filter<'_>,
     border: Border,
     read: &mut Read,
@@ -63,7 +64,7 @@ fn in_strips<S: Simd, const ROWS: usize>(
         Filter::Plain { vertical, horizontal } => (vertical.radius(), horizontal.radius(), 1),
         Filter::Difference { outer, .. } => (outer.radius(), outer.radius(), 2),
     };
-    let lanes = S::f32s::LEN;
+    let (size, lanes) = (image.size(), S::f32s::LEN);
     let (width, margin) = (size.columns.next_multiple_of(lanes), left.next_multiple_of(LANES));
     let source = |at: usize, margin, length| border.source(at as isize - margin as isize, length);
     let margins: Vec<_> = (margin - left..margin)
@@ -94,6 +95,12 @@ fn in_strips<S: Simd, const ROWS: usize>(
                 None => line.fill(0.0),
             }
         }
+        let coming: Vec<_> = match image {
+            Grey::Floats(view) if size.area() > CACHED => {
+                (top + ROWS + above..size.rows).take(ROWS).map(|row| view.row(row)).collect()
+            }
+            _ => Vec::new(),
+        };
         let kernels = match filter {
             Filter::Plain { vertical, .. } => [vertical; 2],
             Filter::Difference { inner, outer } => [inner, outer],
@@ -113,6 +120,7 @@ fn in_strips<S: Simd, const ROWS: usize>(
         // The last vector of a row spills into the next row, so it goes first.
         let (to, last) = (&mut filtered[top * size.columns..], width - lanes);
         for at in (0..width).step_by(lanes).map(|at| at.checked_sub(lanes).unwrap_or(last)) {
+            coming.iter().for_each(|row| prefetch_line(&row[at]));
             let sums: [_; ROWS] = match filter {
                 Filter::Plain { horizontal, .. } => {
                     across(simd, horizontal, first, margin + at, stride)

@@ -119,13 +119,13 @@ impl TanTriggs {
             let mut table = [0.0; 256];
             self.correct_gamma(&std::array::from_fn::<_, 256, _>(|level| level as f32), &mut table);
             let table = Table::new(table);
-            return strips::filter(size, filter, self.border, &mut |row, line| {
+            return strips::filter(image, filter, self.border, &mut |row, line| {
                 table.look_up(view.row(row), line);
             });
         }
         let mut levels = vec![0.0; size.columns.next_multiple_of(LANES)];
         let mut corrected = levels.clone();
-        strips::filter(size, filter, self.border, &mut |row, line| {
+        strips::filter(image, filter, self.border, &mut |row, line| {
             image.copy_row(row, &mut levels);
             self.correct_gamma(&levels, &mut corrected);
             line.copy_from_slice(&corrected[..size.columns]);
