@@ -61,6 +61,16 @@ pub fn transposed<S: Simd>(mut square: [S::f32s; 16]) -> [S::f32s; 16] {
     square
 }
 
+/// Loads the square at the start of `lines`, whose rows lie `stride` apart, and transposes it.
+#[inline(always)]
+pub fn load_transposed<S: Simd>(simd: S, lines: &[f32], stride: usize) -> [S::f32s; 16] {
+    let (side, mut square) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); 16]);
+    for row in 0..side {
+        square[row] = S::f32s::from_slice(simd, &lines[row * stride..][..side]);
+    }
+    transposed::<S>(square)
+}
+
 /// Interleaves each row of a square with the row half a square below. Done log₂(side) times, that
 /// transposes it.
 #[inline(always)]

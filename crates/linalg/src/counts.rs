@@ -11,12 +11,13 @@ mod x86;
 
 use std::ops::Range;
 
+use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use lineament_core::cpu::Level;
 use lineament_core::{Features, Result, Values, vectorized};
 
 use crate::blocks::Block;
-use crate::panels::block_sums;
+use crate::panels::{Panel, Tag, block_sums};
 use crate::sparse;
 use pairs::Pairs;
 
@@ -52,6 +53,24 @@ fn sums(left: &Features, right: &Features, block: &Block) -> Result<Vec<f64>> {
         return sparse(0.3).unwrap_or_else(|| block_sums::<x86::Small>(left, right, block));
     }
     sparse(0.63).unwrap_or_else(|| block_sums::<words::Words>(left, right, block))
+}
+
+/// Adds a line of counts, each changed by `digit`.
+#[inline(always)]
+fn push<T: Copy, U: Pod>(
+    counts: &[T],
+    digit: impl Fn(T) -> U,
+    tag: impl Fn(&[U]) -> Tag,
+    to: &mut Panel,
+) {
+    to.push(
+        U::zeroed(),
+        #[inline(always)]
+        |line: &mut [U]| {
+            line.iter_mut().zip(counts).for_each(|(to, &count)| *to = digit(count));
+            tag(line)
+        },
+    );
 }
 
 /// Some rows' counts, if all are bytes.

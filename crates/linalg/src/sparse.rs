@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use lineament_core::math::transposed;
+use lineament_core::math::load_transposed;
 use lineament_core::{Feature, Features, Result, parallel, vectorized};
 use nalgebra::DMatrix;
 
@@ -197,12 +197,8 @@ fn transpose<K: Sparse, S: Simd>(
             *line = K::words(row, step * K::VALUES * WORDS);
         }
         for (part, to) in to.chunks_exact_mut(lanes).enumerate() {
-            let mut square = [S::f32s::splat(simd, 0.0); 16];
-            for lane in 0..lanes {
-                square[lane] =
-                    S::u32s::from_slice(simd, &lines[lane][part * lanes..][..lanes]).bitcast();
-            }
-            square = transposed::<S>(square);
+            let words = bytemuck::cast_slice(&lines.as_flattened()[part * lanes..]);
+            let square = load_transposed(simd, words, WORDS);
             for lane in 0..lanes {
                 to[lane][vector] = square[lane].bitcast();
             }

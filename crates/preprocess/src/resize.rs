@@ -1,6 +1,6 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use lineament_core::math::transposed;
+use lineament_core::math::{load_transposed, transposed};
 use lineament_core::{Grey, Plane, Result, Size, View, vectorized};
 
 use crate::Image;
@@ -87,16 +87,6 @@ impl<S: Simd> Taps<S> {
     }
 }
 
-/// Transposes the square of the level's own vectors at `left` in lines that lie `stride` apart.
-#[inline(always)]
-fn turned<S: Simd>(simd: S, lines: &[f32], stride: usize, left: usize) -> [S::f32s; LANES] {
-    let (side, mut square) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); LANES]);
-    for row in 0..side {
-        square[row] = S::f32s::from_slice(simd, &lines[row * stride + left..][..side]);
-    }
-    transposed::<S>(square)
-}
-
 /// Sums rows with the weights in one lane, `N` vectors at a time.
 #[inline(always)]
 fn mix_rows<S: Simd, T: Pixel, const N: usize>(
@@ -154,7 +144,7 @@ fn resample<S: Simd, T: Pixel, U: Pixel>(
             }
         }
         for (index, to) in columns.chunks_exact_mut(side).enumerate() {
-            to.copy_from_slice(&turned(simd, &lines, stride, index * side)[..side]);
+            to.copy_from_slice(&load_transposed(simd, &lines[index * side..], stride)[..side]);
         }
         // From the right, because the last vector of a row spills into the next row.
         for index in (0..across.firsts.len()).rev() {

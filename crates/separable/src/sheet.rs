@@ -1,5 +1,5 @@
 use fearless_simd::prelude::*;
-use lineament_core::math::transposed;
+use lineament_core::math::load_transposed;
 use lineament_core::{AsGrey, Grey, Plane, Size, View, vectorized};
 
 use crate::spare;
@@ -147,12 +147,7 @@ fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
     let (side, stride) = (S::f32s::LEN, to.stride);
     for top in (0..from.size.rows).step_by(side) {
         for left in (0..from.size.columns).step_by(side) {
-            let mut square = [S::f32s::splat(simd, 0.0); LANES];
-            let source = &from.rows_from(top)[left..];
-            for (row, vector) in square[..side].iter_mut().enumerate() {
-                *vector = S::f32s::from_slice(simd, &source[row * from.stride..][..side]);
-            }
-            square = transposed::<S>(square);
+            let square = load_transposed(simd, &from.rows_from(top)[left..], from.stride);
             let target = &mut to.rows_from_mut(left)[top..];
             for (row, vector) in square[..side].iter().enumerate() {
                 vector.store_slice(&mut target[row * stride..][..side]);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::{i16x16, i32x8, prelude::*};
 use lineament_core::{Feature, Values};
 
+use super::push;
 use crate::panels::{Kernel, Panel, Sweep, Tag, runs, totals};
 
 /// The largest number in a line: 2048 × 1023² < 2³¹.
@@ -12,30 +13,19 @@ const LARGEST: u16 = 1023;
 
 pub(super) struct Words;
 
-#[inline(always)]
-fn push(words: impl Iterator<Item = u16>, weight: f64, to: &mut Panel) {
-    to.push(
-        0,
-        #[inline(always)]
-        |line: &mut [i16]| {
-            line.iter_mut().zip(words).for_each(|(to, word)| *to = word.cast_signed());
-            Tag { weight, ..Tag::PLAIN }
-        },
-    );
-}
-
 impl Kernel for Words {
     type Value = i16;
 
     #[inline(always)]
     fn pack<S: Simd>(_: S, row: &Feature, stretch: Range<usize>, _: bool, to: &mut Panel) {
         match row.values() {
-            Values::U8(counts) => push(counts[stretch].iter().map(|&count| count.into()), 1.0, to),
+            Values::U8(counts) => push(&counts[stretch], i16::from, |_| Tag::PLAIN, to),
             Values::U16(counts) => {
-                let counts = counts[stretch].iter();
-                push(counts.clone().map(|count| count & LARGEST), 1.0, to);
-                if counts.clone().fold(0, |bits, count| bits | count) > LARGEST {
-                    push(counts.map(|count| count / (LARGEST + 1)), (LARGEST + 1).into(), to);
+                let counts = &counts[stretch];
+                push(counts, |count| (count & LARGEST).cast_signed(), |_| Tag::PLAIN, to);
+                if counts.iter().fold(0, |bits, count| bits | count) > LARGEST {
+                    let high = Tag { weight: (LARGEST + 1).into(), ..Tag::PLAIN };
+                    push(counts, |count| (count / (LARGEST + 1)).cast_signed(), |_| high, to);
                 }
             }
             Values::F32(_) => unreachable!("blocks with real rows take the floating-point route"),

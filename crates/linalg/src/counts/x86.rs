@@ -6,25 +6,8 @@ use std::ops::Range;
 use fearless_simd::{Avx2, i32x8, kernel, prelude::*, u8x32, u8x64};
 use lineament_core::{Feature, Values};
 
+use super::push;
 use crate::panels::{Kernel, Panel, STRETCH, Sweep, Tag, runs, totals};
-
-/// Adds a line of bytes, each changed by `digit`.
-#[inline(always)]
-fn push<T: Copy>(
-    counts: &[T],
-    digit: impl Fn(T) -> u8,
-    tag: impl Fn(&[u8]) -> Tag,
-    to: &mut Panel,
-) {
-    to.push(
-        0,
-        #[inline(always)]
-        |line: &mut [u8]| {
-            line.iter_mut().zip(counts).for_each(|(to, &count)| *to = digit(count));
-            tag(line)
-        },
-    );
-}
 
 /// Unsigned left bytes times signed right bytes, into 32-bit sums: a·b = a·(b − 128) + 128 Σa.
 pub(super) struct Vnni;

@@ -79,7 +79,7 @@ fn root<S: Simd>(simd: S, poles: &[f64], weights: &[f64], index: usize, toleranc
     let (left, right) = (poles[index], poles.get(index + 1).copied());
     let reach = right.map_or_else(|| weights.iter().sum(), |right| (right - left) / 2.0);
     let (mut root, mut bracket) = (Root { pole: left, offset: reach }, [0.0, reach]);
-    for step in 0.. {
+    for step in 0..=PATIENCE + 65 {
         let (before, before_slope) = terms(simd, &poles[..=index], &weights[..=index], root);
         let (after, after_slope) = terms(simd, &poles[index + 1..], &weights[index + 1..], root);
         let value = 1.0 + before + after;
@@ -112,9 +112,6 @@ fn root<S: Simd>(simd: S, poles: &[f64], weights: &[f64], index: usize, toleranc
         let floor = low.max(high * 1e-40);
         let halfway = f64::from_bits(floor.to_bits().midpoint(high.to_bits()));
         root.offset = sign * if inside { guess } else { halfway };
-        if step > PATIENCE + 64 {
-            break;
-        }
     }
     root
 }
